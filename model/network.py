@@ -1,0 +1,62 @@
+"""The paper's network: word vectors, a BiLSTM, additive attention, then dense layers."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from model.manifest import Shape
+
+
+class AttentionNetwork(nn.Module):
+    """Output 0 is the logit of a request. Any further outputs are the logits of needs."""
+
+    feature_mean: Tensor
+    feature_scale: Tensor
+
+    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.shape = shape
+        self.register_buffer("feature_mean", torch.zeros(shape.width))
+        self.register_buffer("feature_scale", torch.ones(shape.width))
+        self.project = nn.Linear(shape.width, shape.projection) if shape.projection else None
+        self.dropout = nn.Dropout(dropout)
+        # Two one-way LSTMs ignore padding as a packed BiLSTM does, and run faster on a CPU.
+        self.rightward = nn.LSTM(shape.projection or shape.width, shape.units, batch_first=True)
+        self.leftward = nn.LSTM(shape.projection or shape.width, shape.units, batch_first=True)
+        states = 2 * shape.units
+        self.attention = nn.Sequential(
+            nn.Linear(states, states), nn.Tanh(), nn.Linear(states, 1, bias=False)
+        )
+        self.hidden = nn.Sequential(nn.Linear(states, states), nn.ReLU())
+        self.output = nn.Linear(states, shape.outputs)
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        states, attention = self.attend(vectors, mask)
+        return self.decide(states, attention), attention
+
+    def attend(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns each word's state and its attention, which sums to 1 and is 0 on padding."""
+        words = (vectors - self.feature_mean).div_(self.feature_scale)
+        if self.project:
+            words = self.dropout(self.project(words))
+        positions = torch.arange(mask.shape[1], device=mask.device)
+        mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - positions, positions)
+        rows = torch.arange(len(mask), device=mask.device)[:, None]
+        leftward = self.leftward(words[rows, mirror])[0][rows, mirror]
+        states = self.dropout(torch.cat([self.rightward(words)[0], leftward], dim=-1))
+        energy = self.attention(states).squeeze(-1).masked_fill(~mask, -torch.inf)
+        return states, energy.softmax(dim=1)
+
+    def decide(self, states: Tensor, weights: Tensor) -> Tensor:
+        pooled = torch.einsum("bw,bws->bs", weights, states)
+        logits: Tensor = self.output(self.dropout(self.hidden(pooled)))
+        return logits
+
+
+def pad(passages: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Stacks passages of word vectors, with a mask that is true on real words."""
+    vectors = pad_sequence(list(passages), batch_first=True).float()
+    lengths = torch.tensor([len(passage) for passage in passages])
+    return vectors, (torch.arange(vectors.shape[1]) < lengths[:, None]).to(vectors.device)

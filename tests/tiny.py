@@ -1,0 +1,112 @@
+"""A tiny random XLM-R, and a toy task that a head can really learn on it."""
+
+import random
+
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+from transformers import PreTrainedTokenizerFast, XLMRobertaConfig, XLMRobertaModel
+
+from model.encoder import Encoder
+from model.transformer import Transformer
+from training import method
+from training.encoded import Encoded, Unlabelled
+from training.examples import Example
+from training.features import Features
+from training.fit import new_network
+from training.recipe import Recipe
+
+FILLER = [
+    "the",
+    "a",
+    "we",
+    "are",
+    "in",
+    "at",
+    "our",
+    "town",
+    "street",
+    "today",
+    "here",
+    "and",
+    "of",
+    "it",
+    "is",
+    "now",
+    "they",
+    "this",
+    "very",
+]
+NEEDS = {"water": "water", "rice": "food", "tents": "shelter", "boat": "rescue"}
+CHATTER = ["football", "music", "weather", "lunch"]
+# A second language, which a head trained on the first cannot read.
+FOREIGN_FILLER = ["nou", "nan", "la", "yo", "ak", "se", "pou", "li"]
+FOREIGN_NEEDS = ["dlo", "diri"]
+FOREIGN_CHATTER = ["boul", "mizik"]
+REQUEST = "we are in town and water"
+OTHER = "the football is here today"
+RECIPE = Recipe(
+    projection=16, units=8, dropout=0.0, learning_rate=0.02, batch_size=16, max_epochs=6
+)
+
+
+def examples(count, seed=0, foreign=False):
+    chooser = random.Random(seed)
+    filler = FOREIGN_FILLER if foreign else FILLER
+    needs, chatter = (FOREIGN_NEEDS, FOREIGN_CHATTER) if foreign else (list(NEEDS), CHATTER)
+    made = []
+    for number in range(count):
+        is_request = number % 2 == 0
+        topic = chooser.choice(needs if is_request else chatter)
+        words = [*chooser.choices(filler, k=chooser.randint(3, 9)), topic]
+        chooser.shuffle(words)
+        named = frozenset([NEEDS[topic]] if topic in NEEDS else [])
+        made.append(Example(" ".join(words), is_request, "toy", "ht" if foreign else "en", named))
+    return made
+
+
+def save_encoder(folder, seed=0):
+    specials = ["<s>", "<pad>", "</s>", "<unk>"]
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    words = [*FILLER, *NEEDS, *CHATTER, *FOREIGN_FILLER, *FOREIGN_NEEDS, *FOREIGN_CHATTER]
+    trainer = trainers.BpeTrainer(special_tokens=specials, show_progress=False)
+    tokenizer.train_from_iterator([*words, "abcdefghijklmnopqrstuvwxyz0123456789"], trainer)
+    PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer,
+        cls_token="<s>",
+        pad_token="<pad>",
+        sep_token="</s>",
+        unk_token="<unk>",
+    ).save_pretrained(folder)
+    torch.manual_seed(seed)
+    config = XLMRobertaConfig(
+        vocab_size=tokenizer.get_vocab_size(),
+        hidden_size=48,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=48,
+        max_position_embeddings=140,
+        pad_token_id=1,
+    )
+    model = XLMRobertaModel(config, add_pooling_layer=False)
+    model.embeddings.position_embeddings.weight.data *= 0.2
+    model.save_pretrained(folder)
+    return folder
+
+
+def task(features, seed=0):
+    target = [example.text for example in examples(100, seed=3, foreign=True)]
+    return method.Task(
+        Encoded.of(examples(400, seed=1), features),
+        Encoded.of(examples(100, seed=2), features),
+        Unlabelled.of(target, features),
+        RECIPE,
+        seed,
+    )
+
+
+def train_head(encoder_folder, cache, seed=0, source_data=()):
+    encoder = Encoder(Transformer(str(encoder_folder)))
+    toy = task(Features.of_words(encoder, cache), seed)
+    network = method.fit_baseline(new_network(toy.train, RECIPE, seed), toy)
+    return method.make_head(network, encoder, toy.validation, source_data)
