@@ -1,0 +1,1 @@
+"""The data sets that Tanpri is trained and measured on."""

@@ -1,0 +1,77 @@
+"""The paper's method from M1 to M2, and the packing of its result as a head."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+from model import scoring
+from model.encoder import Encoder
+from model.head import Head
+from model.manifest import EncoderRecord, Manifest
+from model.network import AttentionNetwork
+from model.words import PREPROCESSING_VERSION
+from training import calibration, metrics
+from training.encoded import Encoded, Unlabelled
+from training.fit import fit_realigned, fit_task
+from training.pseudo_labels import pseudo_label
+from training.realignment import RealignedNetworks
+from training.recipe import Recipe
+
+
+class Task(NamedTuple):
+    """All that a fit may see."""
+
+    train: Encoded
+    validation: Encoded
+    target: Unlabelled
+    recipe: Recipe
+    seed: int
+
+
+def fit_baseline(start: AttentionNetwork, task: Task) -> AttentionNetwork:
+    return fit_task(start, task.train, task.validation, task.recipe, task.seed, "the baseline")
+
+
+def fit_m1(start: AttentionNetwork, task: Task) -> RealignedNetworks:
+    target = task.target.features
+    return fit_realigned(start, task.train, target, task.validation, task.recipe, task.seed)
+
+
+def label_target(m1: RealignedNetworks, task: Task, teacher_scores: Tensor | None) -> Encoded:
+    scores = scoring.logits(m1, task.target.features)[:, 0].sigmoid()
+    if teacher_scores is not None:
+        scores = teacher_scores
+    return pseudo_label(task.target, scores, task.recipe.confidence, task.seed)
+
+
+def fit_m2(start: AttentionNetwork, task: Task, pseudo_labelled: Encoded) -> AttentionNetwork:
+    train = task.train + pseudo_labelled
+    return fit_task(start, train, task.validation, task.recipe, task.seed, "M2")
+
+
+def make_head(
+    network: AttentionNetwork,
+    encoder: Encoder,
+    validation: Encoded,
+    source_data: tuple[str, ...],
+    parent: str | None = None,
+) -> Head:
+    calibration.calibrate(network, validation)
+    figures = metrics.measure_network(network, validation, calibration.THRESHOLD)
+    transformer = encoder.transformer
+    manifest = Manifest(
+        encoder=EncoderRecord(
+            name=transformer.name,
+            revision=transformer.revision,
+            fingerprint=transformer.fingerprint,
+            layer_mix=encoder.layer_mix,
+        ),
+        preprocessing_version=PREPROCESSING_VERSION,
+        shape=network.shape,
+        threshold=calibration.THRESHOLD,
+        need_thresholds=calibration.need_thresholds(network, validation),
+        source_data=source_data,
+        parent=parent,
+        metrics={f"validation_{name}": value for name, value in figures.items()},
+    )
+    return Head.create(network, manifest)

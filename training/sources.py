@@ -1,0 +1,77 @@
+"""The labelled data that a head is trained on, by the names that its manifest records."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from model.errors import TanpriError
+from training.augmentation import tweet_style
+from training.data import corpus, crisislex, seed
+from training.examples import Example, gist
+
+FILE_PREFIX = "file:"
+_CRISISLEX_VALIDATION = 250
+
+
+@dataclass(frozen=True)
+class Source:
+    train: list[Example] = field(default_factory=list)
+    validation: list[Example] = field(default_factory=list)
+
+    def __add__(self, other: "Source") -> "Source":
+        return Source(self.train + other.train, self.validation + other.validation)
+
+    @classmethod
+    def split(cls, examples: Sequence[Example]) -> "Source":
+        """Holds out one text in five. A text and its copies fall on the same side, every time."""
+        source = cls()
+        for example in examples:
+            held_out = hashlib.sha256(gist(example.text).encode()).digest()[0] % 5 == 0
+            (source.validation if held_out else source.train).append(example)
+        return source
+
+
+@dataclass
+class Library:
+    """Where the data lies on this machine. A data set is read when first needed."""
+
+    corpus_folder: Path | None
+    crisislex_folder: Path | None
+    read_file: Callable[[Path], list[Example]]
+
+    @cached_property
+    def corpus(self) -> corpus.Corpus:
+        return corpus.load(_require(self.corpus_folder, "--corpus"))
+
+    @cached_property
+    def crisislex(self) -> crisislex.CrisisLex:
+        return crisislex.load(_require(self.crisislex_folder or self.corpus_folder, "--crisislex"))
+
+    def source(self, name: str) -> Source:
+        match name:
+            case "corpus-english":
+                return Source(self.corpus.train.english, self.corpus.validation.english)
+            case "corpus-original":
+                return Source(self.corpus.train.original, self.corpus.validation.original)
+            case "crisislex":
+                negatives = self.crisislex.negatives
+                return Source(negatives[_CRISISLEX_VALIDATION:], negatives[:_CRISISLEX_VALIDATION])
+            case "seed":
+                posts = seed.load()
+                return Source(posts.train, posts.validation)
+            case "augmented":
+                return Source(tweet_style(self.corpus.train.english + seed.load().train))
+            case _ if name.startswith(FILE_PREFIX):
+                return Source.split(self.read_file(Path(name.removeprefix(FILE_PREFIX))))
+        raise TanpriError(f"there is no source named {name}; docs/training.md lists them")
+
+    def sources(self, names: Sequence[str]) -> Source:
+        return sum(map(self.source, names), Source())
+
+
+def _require(folder: Path | None, flag: str) -> Path:
+    if folder is None:
+        raise TanpriError(f"set {flag} to the data's folder; docs/training.md says where to get it")
+    return folder

@@ -1,0 +1,69 @@
+"""Trains a head from nothing: the baseline, M1, then M2."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from model import scoring
+from model.encoder import Encoder
+from model.errors import TanpriError
+from model.head import Head
+from training import calibration, method, metrics
+from training.encoded import Encoded, Unlabelled
+from training.features import Features
+from training.fit import new_network
+from training.recipe import Recipe
+from training.sources import Source
+from training.teacher import Teacher
+
+_MIN_OF_EACH_CLASS = 3
+
+
+class Trained(NamedTuple):
+    head: Head
+    # Each stage's figures on the validation data.
+    stages: dict[str, dict[str, float]]
+
+
+def check_classes(source: Source) -> None:
+    for split, examples in (("training", source.train), ("validation", source.validation)):
+        requests = sum(example.is_request for example in examples)
+        if min(requests, len(examples) - requests) < _MIN_OF_EACH_CLASS:
+            raise TanpriError(
+                f"too few labels: the {split} data has {requests} requests and"
+                f" {len(examples) - requests} others, and needs {_MIN_OF_EACH_CLASS} of each"
+            )
+
+
+def train(
+    encoder: Encoder,
+    features: Features,
+    source: Source,
+    source_names: Sequence[str],
+    target: Sequence[str],
+    teacher: Teacher | None,
+    recipe: Recipe,
+    seed: int,
+) -> Trained:
+    """Without target text there is nothing to adapt to, and the baseline is the result."""
+    task = method.Task(
+        Encoded.of(source.train, features),
+        Encoded.of(source.validation, features),
+        Unlabelled.of(target, features),
+        recipe,
+        seed,
+    )
+    start = new_network(task.train, recipe, seed)
+    network = method.fit_baseline(start, task)
+    stages: dict[str, scoring.Network] = {"baseline": network}
+    if any(task.target.features):
+        stages["M1"] = m1 = method.fit_m1(start, task)
+        teacher_scores = teacher.scores(target) if teacher else None
+        pseudo_labelled = method.label_target(m1, task, teacher_scores)
+        stages["M2"] = network = method.fit_m2(start, task, pseudo_labelled)
+    figures = {
+        name: metrics.measure_network(stage, task.validation, calibration.THRESHOLD)
+        for name, stage in stages.items()
+    }
+    return Trained(
+        method.make_head(network, encoder, task.validation, tuple(source_names)), figures
+    )
