@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test lint install
+
+demo: $(INSTALLED)
+	@$(BIN)/tanpri demo $(if $(FILE),"$(FILE)")
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tanpri needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing the Python packages into .venv (about 3 GB on Linux, the first time)..."
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]' || { \
+		echo "Could not download or install the Python packages; pip names the one above."; \
+		echo "Once they are in, '$(BIN)/tanpri classify FILE' needs no broker."; exit 1; } >&2
+	@touch $@

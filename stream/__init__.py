@@ -1,0 +1,1 @@
+"""Everything on a wire: posts, events, Kafka and Redis."""

@@ -1,0 +1,1 @@
+"""Reads posts from files, as people and spreadsheets save them."""

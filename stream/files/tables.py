@@ -1,0 +1,109 @@
+"""Reads CSV and TSV files into the fields of plain posts."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+from stream.files.lines import Line, check
+from stream.posts import MAX_RECORD_BYTES, Unreadable
+
+# For each field, the headers that name it, best first.
+_HEADERS = {
+    "text": ("text", "tweettext", "fulltext", "message", "tweet", "post", "content"),
+    "id": ("id", "tweetid", "postid", "idstr"),
+    "lang": ("lang", "language"),
+    "created_at": ("createdat",),
+    "label": ("label", "request"),
+    "platform": ("platform",),
+}
+_DELIMITERS = ",;\t|"
+_MAX_TITLE_ROWS = 20
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
+
+Row = tuple[int, dict[str, str] | Unreadable]
+
+
+def read_rows(lines: Iterator[Line]) -> Iterator[Row]:
+    """Yields each row's line number, with its fields or the reason that it has none."""
+    csv.field_size_limit(MAX_RECORD_BYTES)
+    try:
+        delimiter, header = _find_header(lines)
+    except Unreadable as reason:
+        yield 1, reason
+        return
+    for number, cells in _split(lines, delimiter):
+        try:
+            if isinstance(cells, Unreadable):
+                raise cells
+            if check("".join(cells)).strip() and _names(cells) != header:
+                yield number, _fields(cells, header, delimiter)
+        except Unreadable as reason:
+            yield number, reason
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+
+
+def _find_header(lines: Iterator[Line]) -> tuple[str, list[str]]:
+    damage: list[str] = []
+    for line in islice(lines, _MAX_TITLE_ROWS + 1):
+        damage.append(line.text)
+        splits = [
+            (d, _names(next(csv.reader([line.text[:10_000]], delimiter=d)))) for d in _DELIMITERS
+        ]
+        headers = [split for split in splits if set(split[1]) & set(_HEADERS["text"])]
+        if headers and "\0" not in line.text:
+            delimiter, header = max(headers, key=lambda split: len(split[1]))
+            if header.count("text") > 1:
+                raise Unreadable('two columns are named "text"')
+            return delimiter, header
+    check("".join(damage))
+    raise Unreadable(f'no header with a "text" column in the first {_MAX_TITLE_ROWS + 1} lines')
+
+
+def _split(lines: Iterator[Line], delimiter: str) -> Iterator[tuple[int, list[str] | Unreadable]]:
+    """After a broken quote, reading resumes on the next line, so it swallows no other rows."""
+    again: deque[Line] = deque()
+    taken: list[Line] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, None):
+            taken.append(line)
+            yield line.text
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+        except csv.Error as error:
+            again.extendleft(reversed(taken[1:]))
+            if delimiter == "\t":
+                # Most TSV files quote nothing, so a quote there is part of the post.
+                yield taken[0].number, taken[0].text.rstrip("\n").split("\t")
+            else:
+                yield taken[0].number, Unreadable(f"a quote is unclosed or not doubled ({error})")
+            continue
+        if cells is None:
+            return
+        yield taken[0].number, cells
+
+
+def _fields(cells: list[str], header: list[str], delimiter: str) -> dict[str, str]:
+    if len(header) == 1:
+        cells = [delimiter.join(cells)]
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise Unreadable(
+            f"{len(cells)} cells under {len(header)} headers: quote a text that holds {delimiter!r}"
+        )
+    named = dict(zip(header, cells, strict=False))
+    fields = {}
+    for field, names in _HEADERS.items():
+        name = next((name for name in names if name in header), None)
+        if name in named:
+            fields[field] = named[name]
+    if _ROUNDED_NUMBER.fullmatch(fields.get("id", "")):
+        raise Unreadable(f"a spreadsheet rounded the id to {fields['id']}: format ids as text")
+    return fields

@@ -1,0 +1,96 @@
+"""Every setting. Each is a flag and a TANPRI_* variable; docs/settings.md lists them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_cache_path
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+_TOPIC = r"[A-Za-z0-9._-]{1,249}"
+_ADDRESS = r"(\[[0-9A-Fa-f:]+\]|[\w.-]+)(:\d{1,5})?"
+Topic = Annotated[str, Field(pattern=f"^{_TOPIC}$")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="TANPRI_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
+
+
+class KafkaSettings(Settings):
+    brokers: str = Field("localhost:9092", pattern=f"^{_ADDRESS}(, *{_ADDRESS})*$")
+    """Kafka brokers, as host:port, separated by commas."""
+    tweets_topic: str = Field("tweets", pattern=f"^{_TOPIC}(, *{_TOPIC})*$")
+    """Topics that carry posts, separated by commas."""
+    requests_topic: Topic = "requests"
+    """Topic for requests."""
+    dead_letters_topic: Topic = "dead-letters"
+    """Topic for records that cannot be read."""
+    partitions: int = Field(12, ge=1)
+    """Partitions of the posts and requests topics, when Tanpri creates them."""
+    retention_days: float = Field(7, gt=0)
+    """How long the topics that Tanpri creates keep a record."""
+
+    @property
+    def broker_list(self) -> list[str]:
+        return [broker.strip() for broker in self.brokers.split(",")]
+
+    @property
+    def input_topics(self) -> list[str]:
+        return [topic.strip() for topic in self.tweets_topic.split(",")]
+
+
+class EncoderSettings(Settings):
+    encoder: str | None = None
+    """The encoder's name on huggingface.co, or its folder. Default: the head's own."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where the encoder runs."""
+
+
+class ModelSettings(EncoderSettings):
+    head: Path | None = None
+    """A head file. Default: the bundled head."""
+    threshold: float | None = Field(None, ge=0, le=1)
+    """The score from which a post is a request. Default: the head's own."""
+
+
+class WorkerSettings(Settings):
+    group: Topic = "tanpri"
+    """Consumer group. Workers in one group share the posts."""
+    batch_size: int = Field(256, ge=1)
+    """The most posts in one batch."""
+    batch_deadline_ms: float = Field(50, ge=0)
+    """How long a post waits for its batch to fill."""
+    session_timeout_seconds: float = Field(20, ge=6)
+    """How soon the group takes over from a worker that died."""
+    stall_timeout_seconds: float = Field(300, gt=0)
+    """A worker that holds posts and finishes none for this long exits with an error."""
+
+
+class FileSettings(Settings):
+    format: Literal["auto", "csv", "jsonl", "text"] = "auto"
+    """The format of the files. Default: by their extension."""
+    encoding: str = "utf-8"
+    """The encoding of the files, such as cp1252 or utf-16."""
+
+
+class CacheSettings(Settings):
+    cache: Path = Field(default_factory=lambda: user_cache_path("tanpri"))
+    """Folder for cached features and the local services' programs."""
+
+
+class DataSettings(CacheSettings):
+    corpus: Path | None = None
+    """A folder that holds the Disaster Response Messages files, at any depth."""
+    crisislex: Path | None = None
+    """A folder that holds the CrisisLexT26 files. Default: the corpus folder."""
+    teacher: str = "sentence-transformers/LaBSE"
+    """The second teacher's name on huggingface.co, its folder, or "none"."""
+
+
+class LogSettings(Settings):
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least severe message to log."""
+    log_format: Literal["auto", "json", "text"] = "auto"
+    """Default: text on a terminal, JSON elsewhere."""

@@ -1,0 +1,36 @@
+"""Creates the topics that are missing. Those that exist are left as they are."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from kafka.errors import TopicAlreadyExistsError
+
+from stream import clients
+from stream.settings import KafkaSettings
+
+_MS_PER_DAY = 86_400_000
+
+
+def known_topics(settings: KafkaSettings) -> dict[str, dict[str, Any]]:
+    retention = round(settings.retention_days * _MS_PER_DAY)
+    # Kafka deletes only closed segments, and by default closes a quiet one after a week.
+    expiring = {"retention.ms": str(retention), "segment.ms": str(min(retention, _MS_PER_DAY))}
+    busy = {"num_partitions": settings.partitions, "configs": expiring}
+    quiet = {"num_partitions": 1, "configs": expiring}
+    return {
+        **dict.fromkeys([*settings.input_topics, settings.requests_topic], busy),
+        settings.dead_letters_topic: quiet,
+    }
+
+
+def ensure(settings: KafkaSettings, names: Iterable[str]) -> None:
+    known = known_topics(settings)
+    with clients.admin(settings) as admin:
+        missing = sorted(set(names) - set(admin.list_topics()))
+        for name in missing:
+            # Another worker may be starting at the same moment.
+            with suppress(TopicAlreadyExistsError):
+                admin.create_topics({name: known.get(name, known[settings.requests_topic])})
+        if missing:
+            admin.wait_for_topics(missing)

@@ -1,0 +1,79 @@
+"""Publishes what a batch produced, and waits until the broker has confirmed all of it."""
+
+import asyncio
+from collections.abc import Sequence
+
+import structlog
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError
+from faust.exceptions import ProducerSendError
+from faust.types import Message, ProducerT
+
+from model.errors import TanpriError
+from stream.events import SCHEMA, Event
+from stream.posts import Unreadable
+from stream.process import Outcome
+from stream.settings import KafkaSettings
+
+log = structlog.get_logger()
+_RETRY_SECONDS = 1
+_TRUNCATED_BYTES = 4096
+
+
+class _TooLarge(TanpriError):
+    pass
+
+
+def origin_of(message: Message) -> str:
+    return f"{message.topic}:{message.partition}:{message.offset}"
+
+
+class Delivery:
+    def __init__(self, producer: ProducerT, settings: KafkaSettings) -> None:
+        self._producer = producer
+        self._settings = settings
+
+    async def deliver(self, messages: Sequence[Message], outcomes: Sequence[Outcome]) -> None:
+        async with asyncio.TaskGroup() as sends:
+            for message, outcome in zip(messages, outcomes, strict=True):
+                if isinstance(outcome, Unreadable):
+                    sends.create_task(self._dead_letter(message, str(outcome)))
+                elif outcome and outcome.label == "request":
+                    sends.create_task(self._request(message, outcome))
+
+    async def _request(self, message: Message, event: Event) -> None:
+        try:
+            await self._send(self._settings.requests_topic, event.id.encode(), event.to_json(), {})
+        except _TooLarge:
+            await self._dead_letter(message, "a request, but too large for its topic")
+
+    async def _dead_letter(self, message: Message, reason: str) -> None:
+        log.warning("dead letter", origin=origin_of(message), reason=reason)
+        topic, value = self._settings.dead_letters_topic, message.value or b""
+        headers = {
+            "schema": str(SCHEMA),
+            "reason": reason,
+            "topic": message.topic,
+            "partition": str(message.partition),
+            "offset": str(message.offset),
+        }
+        try:
+            await self._send(topic, message.key, value, headers)
+        except _TooLarge:
+            headers["truncated-from"] = str(len(value))
+            await self._send(topic, None, value[:_TRUNCATED_BYTES], headers)
+
+    async def _send(
+        self, topic: str, key: bytes | None, value: bytes, headers: dict[str, str]
+    ) -> None:
+        """Retries through an outage. The worker's stall timeout ends one that lasts."""
+        encoded = [(name, text.encode()) for name, text in headers.items()]
+        while True:
+            try:
+                await self._producer.send_and_wait(topic, key, value, None, None, encoded)
+                return
+            except (KafkaError, ProducerSendError) as error:
+                cause = error.__cause__ if isinstance(error, ProducerSendError) else error
+                kind = _TooLarge if isinstance(cause, MessageSizeTooLargeError) else TanpriError
+                if not (getattr(cause, "retriable", False) or "Timeout" in type(cause).__name__):
+                    raise kind(f"Kafka refused a record for {topic}: {cause!r}") from error
+            await asyncio.sleep(_RETRY_SECONDS)

@@ -1,0 +1,59 @@
+"""Decides which offsets are safe to commit."""
+
+import threading
+from collections.abc import Iterable
+
+Partition = tuple[str, int]
+
+
+class Ledger:
+    """A commit never passes a record that was fetched and is not finished.
+
+    That holds whatever happens between the two: gaps in the offsets, a rebalance, or Faust
+    dropping a record. The consumer's thread and the event loop share one ledger.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._unfinished: dict[Partition, set[int]] = {}
+        self._next: dict[Partition, int] = {}
+        self._progress_at: dict[Partition, float] = {}
+
+    def fetched(self, partition: Partition, offsets: list[int], now: float) -> None:
+        with self._lock:
+            unfinished = self._unfinished.setdefault(partition, set())
+            if not unfinished:
+                self._progress_at[partition] = now
+            unfinished.update(offsets)
+            self._next[partition] = max(self._next.get(partition, 0), offsets[-1] + 1)
+
+    def finished(self, records: Iterable[tuple[Partition, int]], now: float) -> None:
+        with self._lock:
+            before = self._committable()
+            for partition, offset in records:
+                self._unfinished.get(partition, set()).discard(offset)
+            for partition, offset in self._committable().items():
+                if offset > before[partition]:
+                    self._progress_at[partition] = now
+
+    def committable(self) -> dict[Partition, int]:
+        with self._lock:
+            return self._committable()
+
+    def stalled_for(self, now: float) -> float:
+        """The longest time that any partition has held records without its commit advancing."""
+        with self._lock:
+            waiting = [partition for partition, offsets in self._unfinished.items() if offsets]
+            return max((now - self._progress_at[partition] for partition in waiting), default=0)
+
+    def reset(self) -> None:
+        """After a rebalance, fetching starts again from the committed offsets."""
+        with self._lock:
+            self._unfinished.clear()
+            self._next.clear()
+
+    def _committable(self) -> dict[Partition, int]:
+        return {
+            partition: min(offsets, default=self._next[partition])
+            for partition, offsets in self._unfinished.items()
+        }

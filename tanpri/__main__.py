@@ -1,0 +1,3 @@
+from tanpri.cli import main
+
+main()

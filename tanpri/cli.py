@@ -1,0 +1,34 @@
+"""The `tanpri` program: its commands, and how it reports failure."""
+
+import sys
+
+import typer
+
+from model.errors import TanpriError
+from tanpri.commands import classify, local, streaming, train
+from tanpri.flags import with_flags
+
+app = typer.Typer(
+    help="Finds requests for help in a multilingual stream of posts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    classify.classify,
+    streaming.worker,
+    streaming.send,
+    streaming.tail,
+    local.services,
+    local.demo,
+    train.train,
+):
+    app.command()(with_flags(command))
+
+
+def main() -> None:
+    try:
+        app(prog_name="tanpri")
+    except (TanpriError, OSError) as error:
+        sys.exit(f"tanpri: {error}")

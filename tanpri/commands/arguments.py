@@ -1,0 +1,30 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stream.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from model.classifier import Classifier
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        help="JSON Lines, CSV or text files, or - for standard input.",
+        exists=True,
+        dir_okay=False,
+        allow_dash=True,
+    ),
+]
+
+
+def load_classifier(settings: ModelSettings) -> "Classifier":
+    from model.classifier import Classifier, transformer_for
+    from model.head import Head
+
+    head = Head.load(settings.head)
+    transformer = transformer_for(head, settings.encoder, settings.device)
+    return Classifier(transformer, head, settings.threshold)

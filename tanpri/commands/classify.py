@@ -1,0 +1,37 @@
+"""Commands that run a head without any service."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from stream.settings import FileSettings, ModelSettings
+from tanpri.commands.arguments import Files, load_classifier
+
+_BATCH_SIZE = 256
+
+
+def classify(
+    files: Files,
+    model: ModelSettings,
+    reading: FileSettings,
+    show_all: Annotated[bool, typer.Option("--all", help="Print the other posts too.")] = False,
+) -> None:
+    """Print the requests in files as JSON Lines. Needs no services."""
+    from stream.files.reader import FileReader
+    from stream.posts import Unreadable
+    from stream.process import process
+
+    classifier = load_classifier(model)
+    reader = FileReader(reading)
+    records = reader.records(files)
+    typed = sys.stdin is not None and sys.stdin.isatty() and list(map(str, files)) == ["-"]
+    while batch := list(islice(records, 1 if typed else _BATCH_SIZE)):
+        for record, outcome in zip(batch, process(batch, classifier), strict=True):
+            if isinstance(outcome, Unreadable):
+                reader.reject(record.origin, outcome)
+            elif outcome and (show_all or outcome.label == "request"):
+                sys.stdout.buffer.write(outcome.to_json() + b"\n")
+        sys.stdout.buffer.flush()
+    reader.finish()

@@ -1,0 +1,68 @@
+"""Commands that talk to Kafka."""
+
+import math
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from stream.settings import FileSettings, KafkaSettings, LogSettings, ModelSettings, WorkerSettings
+from tanpri.commands.arguments import Files, load_classifier
+
+
+def worker(
+    kafka: KafkaSettings, model: ModelSettings, settings: WorkerSettings, logging: LogSettings
+) -> None:
+    """Classify posts from Kafka, and publish the requests."""
+    # Until the worker takes over the signal, nothing is in flight.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    from stream import logs
+    from stream.worker.run import run_worker
+
+    logs.configure(logging)
+    run_worker(kafka, settings, load_classifier(model))
+
+
+def send(
+    files: Files,
+    kafka: KafkaSettings,
+    reading: FileSettings,
+    topic: Annotated[str | None, typer.Option(help="Default: the first tweets topic.")] = None,
+    rate: Annotated[float | None, typer.Option(min=0.001, help="Posts a second.")] = None,
+) -> None:
+    """Put the posts in files on a topic."""
+    from stream import send as sending
+    from stream.files.reader import FileReader
+
+    reader = FileReader(reading)
+    topic = topic or kafka.input_topics[0]
+    messages = (sending.as_message(record, post) for record, post in reader.posts(files))
+    count = sending.send(kafka, topic, messages, rate)
+    print(f"Sent {count:,} to {topic}.", file=sys.stderr)
+    reader.finish()
+
+
+def tail(
+    kafka: KafkaSettings,
+    topic: Annotated[str | None, typer.Option(help="Default: the requests topic.")] = None,
+    from_beginning: Annotated[
+        bool, typer.Option("--from-beginning", help="Start at the oldest record.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    idle_exit: Annotated[
+        float | None, typer.Option(min=0, metavar="SECONDS", help="Exit after this much quiet.")
+    ] = None,
+) -> None:
+    """Show requests as they arrive, with their keywords highlighted."""
+    from stream.subscribe import follow
+    from tanpri import display
+
+    limit = math.inf if idle_exit is None else idle_exit
+    topic = topic or kafka.requests_topic
+    for record in follow(kafka, topic, from_beginning, lambda idle: idle >= limit):
+        if as_json:
+            sys.stdout.buffer.write(display.as_json(record) + b"\n")
+            sys.stdout.buffer.flush()
+        else:
+            display.show(record)

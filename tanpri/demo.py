@@ -1,0 +1,79 @@
+"""The whole pipeline on local services, from posts to requests."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import takewhile
+from pathlib import Path
+
+from model.errors import TanpriError
+from stream import send
+from stream.files.reader import FileReader
+from stream.lag import lag_meter
+from stream.settings import CacheSettings, FileSettings, KafkaSettings, ModelSettings
+from stream.subscribe import follow
+from tanpri import display
+from tanpri.commands.arguments import load_classifier
+from tanpri.services.launcher import Services, local_services
+from tanpri.services.processes import Child, interrupt_on_signals
+from tanpri.services.tanpri_child import tanpri_child
+from training.progress import say
+
+SAMPLE = Path(__file__).with_name("sample_posts.jsonl")
+_SAMPLE_RATE = 6
+_GROUP = "demo"
+
+
+def run_demo(
+    file: Path | None, cache: CacheSettings, model: ModelSettings, reading: FileSettings
+) -> None:
+    interrupt_on_signals()
+    reader = FileReader(reading if file else FileSettings.model_construct())
+    with ExitStack() as running:
+        try:
+            say("Loading the encoder (a 1.1 GB download, the first time)...")
+            load_classifier(model)
+            say("Starting Kafka and Redis...")
+            services = running.enter_context(local_services(cache.cache))
+        except TanpriError as error:
+            raise TanpriError(f"{error}. `tanpri classify FILE` needs no broker") from error
+        say("Starting a worker...")
+        worker = running.enter_context(
+            tanpri_child(services, "worker", group=_GROUP, **dict(model))
+        )
+        worker.wait_for_output("partitions assigned")
+        say(f"Streaming {file or 'sample posts, which a language model wrote for this demo'}.\n")
+        messages = (send.as_message(*found) for found in reader.posts([file or SAMPLE]))
+        sent, requests = _stream(services, worker, messages, None if file else _SAMPLE_RATE)
+        say(f"\n{requests:,} of {sent:,} posts were requests.")
+    reader.finish()
+
+
+def _stream(
+    services: Services, worker: Child, messages: Iterable[tuple[bytes, bytes]], rate: float | None
+) -> tuple[int, int]:
+    kafka = KafkaSettings.model_construct(brokers=services.brokers)
+    leaving = threading.Event()
+    until_leaving: Iterator[tuple[bytes, bytes]] = takewhile(
+        lambda _: not leaving.is_set(), messages
+    )
+    requests = 0
+    with ThreadPoolExecutor() as pool, lag_meter(kafka, _GROUP, kafka.input_topics) as lag:
+        sending = pool.submit(send.send, kafka, kafka.input_topics[0], until_leaving, rate)
+        caught_up = False
+
+        def is_done(_: float) -> bool:
+            # One more empty poll follows the last commit, so that no request goes unshown.
+            nonlocal caught_up
+            worker.check()
+            was_caught_up, caught_up = caught_up, sending.done() and lag() == 0
+            return was_caught_up
+
+        try:
+            for record in follow(kafka, kafka.requests_topic, True, is_done):
+                display.show(record)
+                requests += 1
+        finally:
+            leaving.set()
+    return sending.result(), requests

@@ -1,0 +1,26 @@
+"""Runs one of Tanpri's own commands against the local services."""
+
+import os
+import sys
+import uuid
+
+from tanpri.services.launcher import Services
+from tanpri.services.processes import Child
+
+
+def tanpri_child(services: Services, command: str, **settings: object) -> Child:
+    """The user's own TANPRI_* variables are left out: they may name a live cluster."""
+    settings = {"brokers": services.brokers, "redis_url": services.redis_url, **settings}
+    environment = {
+        name: value for name, value in os.environ.items() if "TANPRI_" not in name.upper()
+    }
+    environment |= {
+        f"TANPRI_{name.upper()}": str(value)
+        for name, value in settings.items()
+        if value is not None
+    }
+    log = services.folder / f"{command}-{uuid.uuid4().hex[:8]}.log"
+    # -P keeps a folder named "model" in the working directory from hiding ours.
+    return Child(
+        f"the {command}", [sys.executable, "-P", "-m", "tanpri", command], log, environment
+    )

@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from model.classifier import Classifier, transformer_for
+from model.head import Head
+from stream.settings import CacheSettings
+from tanpri.services.launcher import local_services
+from tests import tiny
+from tests.cluster import Cluster
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CORPUS = Path(os.environ.get("TANPRI_CORPUS") or Path(__file__).parents[2] / "shared" / "data")
+CACHE = CacheSettings().cache
+for name in [name for name in os.environ if name.startswith("TANPRI_")]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def corpus_folder():
+    if not any(CORPUS.rglob("disaster_response_test.csv")):
+        pytest.skip("needs the public data: set TANPRI_CORPUS (see docs/training.md)")
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return tiny.save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_head(tiny_encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("head")
+    tiny.train_head(tiny_encoder, folder).save(folder / "tiny.safetensors")
+    return folder / "tiny.safetensors"
+
+
+def _classifier(path):
+    head = Head.load(path)
+    return Classifier(transformer_for(head, None, "auto"), head)
+
+
+@pytest.fixture(scope="session")
+def tiny_classifier(tiny_head):
+    return _classifier(tiny_head)
+
+
+@pytest.fixture(scope="session")
+def bundled_classifier():
+    return _classifier(None)
+
+
+@pytest.fixture(scope="session")
+def services():
+    with local_services(CACHE) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(services, tiny_head):
+    with Cluster(services, tiny_head) as made:
+        yield made
+
+
+@pytest.fixture
+def run_tanpri():
+    """Runs the real program, in a process of its own."""
+
+    def run(*arguments, stdin=None):
+        command = [sys.executable, "-m", "tanpri", *map(str, arguments)]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=400)
+
+    return run

@@ -1,0 +1,40 @@
+import asyncio
+
+from stream.worker.batching import Batcher
+
+
+def run(scenario):
+    return asyncio.run(asyncio.wait_for(scenario(), 30))
+
+
+def test_a_full_batch_does_not_wait_for_its_deadline_and_blocks_the_next_item():
+    async def scenario():
+        batcher = Batcher(size=2, deadline_seconds=3600)
+        puts = [asyncio.create_task(batcher.put(item)) for item in "abcd"]
+        await asyncio.sleep(0)
+        assert [put.done() for put in puts] == [True, True, False, False]
+        return await batcher.take(), await batcher.take()
+
+    assert run(scenario) == (["a", "b"], ["c", "d"])
+
+
+def test_a_lone_item_leaves_at_its_deadline():
+    async def scenario():
+        batcher = Batcher(size=100, deadline_seconds=0.01)
+        taking = asyncio.create_task(batcher.take())
+        await batcher.put("a")
+        return await taking
+
+    assert run(scenario) == ["a"]
+
+
+def test_closing_starts_no_further_batch():
+    async def scenario():
+        batcher = Batcher(size=100, deadline_seconds=3600)
+        await batcher.put("a")
+        taking = asyncio.create_task(batcher.take())
+        await asyncio.sleep(0)
+        await batcher.close()
+        return await taking
+
+    assert run(scenario) == []

@@ -1,0 +1,58 @@
+import pytest
+
+from model.errors import TanpriError
+from stream.files.reader import FileReader
+from stream.settings import FileSettings
+
+CLEAN = [("1", "água, já", True), ("2", 'a "match"\nday', False)]
+
+
+def read(tmp_path, name, content, **settings):
+    path = tmp_path / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    reader = FileReader(FileSettings(**settings))
+    return [(post.id, post.text, post.is_request) for _, post in reader.posts([path])], reader
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,text,label\n1,"água, já",request\n2,"a ""match""\nday",other\n'),
+        ("a.CSV", '\ufeffID;Text;Label\r\n1;água, já;1\r\n;;\r\n2;"a ""match""\r\nday";0'),
+        ("a.csv", 'sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\nYes;água, já;1;\nno;"a ""match""\nday";2;\n'),
+        ("a.tsv", 'id\ttext\tlabel\r1\tágua, já\tTRUE\r2\t"a ""match""\nday"\tFALSE\r'),
+        ("a.jsonl", '{"id":1,"text":"água, já","label":1}\r\n\r\n{"id":2,"text":"a \\"match\\"\\nday","label":false}'),
+        ("a.json", '[\n{"id":1,\n"text":"água, já","label":1},\n{"id":2,"text":"a \\"match\\"\\nday","label":0}]'),
+    ],
+)  # fmt: skip
+def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name, content):
+    posts, reader = read(tmp_path, name, content)
+    assert posts == CLEAN
+    reader.finish()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_named_as_the_cause_and_can_be_chosen(tmp_path, capsys, encoding):
+    content = "text\nágua\n".encode(encoding)
+    assert read(tmp_path, "a.csv", content)[0] == []
+    assert "--encoding" in capsys.readouterr().err
+    assert read(tmp_path, "a.csv", content, encoding=encoding)[0] == [("a.csv:2", "água", None)]
+
+
+@pytest.mark.parametrize(
+    ("bad_line", "cause"),
+    [('2,"unclosed', "quote"), ("2,one,two", "3 cells"), ("1.62E+18,x", "rounded")],
+)
+def test_a_bad_line_is_reported_and_the_others_are_read(tmp_path, capsys, bad_line, cause):
+    posts, reader = read(tmp_path, "a.csv", f"id,text\n1,x\n{bad_line}\n3,y\n")
+    assert [post[0] for post in posts] == ["1", "3"]
+    [report] = capsys.readouterr().err.splitlines()
+    assert report.startswith("a.csv:3: ")
+    assert cause in report
+    with pytest.raises(TanpriError, match="1 of the lines"):
+        reader.finish()
+
+
+def test_two_people_with_the_same_words_get_their_own_ids(tmp_path):
+    posts, _ = read(tmp_path, "a.txt", "help\n\nhelp\n")
+    assert posts == [("a.txt:1", "help", None), ("a.txt:3", "help", None)]
