@@ -14,7 +14,7 @@ class _Record(BaseModel):
 
 class Shape(_Record):
     width: int
-    projection: int | None
+    projection: int
     units: int
     outputs: int
 

@@ -15,16 +15,17 @@ class AttentionNetwork(nn.Module):
     feature_mean: Tensor
     feature_scale: Tensor
 
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: Shape, dropout: float = 0.0, word_dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
         self.register_buffer("feature_mean", torch.zeros(shape.width))
         self.register_buffer("feature_scale", torch.ones(shape.width))
-        self.project = nn.Linear(shape.width, shape.projection) if shape.projection else None
+        self.project = nn.Linear(shape.width, shape.projection)
         self.dropout = nn.Dropout(dropout)
+        self.word_dropout = nn.Dropout1d(word_dropout)
         # Two one-way LSTMs ignore padding as a packed BiLSTM does, and run faster on a CPU.
-        self.rightward = nn.LSTM(shape.projection or shape.width, shape.units, batch_first=True)
-        self.leftward = nn.LSTM(shape.projection or shape.width, shape.units, batch_first=True)
+        self.rightward = nn.LSTM(shape.projection, shape.units, batch_first=True)
+        self.leftward = nn.LSTM(shape.projection, shape.units, batch_first=True)
         states = 2 * shape.units
         self.attention = nn.Sequential(
             nn.Linear(states, states), nn.Tanh(), nn.Linear(states, 1, bias=False)
@@ -38,21 +39,32 @@ class AttentionNetwork(nn.Module):
 
     def attend(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Returns each word's state and its attention, which sums to 1 and is 0 on padding."""
-        words = (vectors - self.feature_mean).div_(self.feature_scale)
-        if self.project:
-            words = self.dropout(self.project(words))
+        words = self.word_dropout(self._standardise_and_project(vectors))
         positions = torch.arange(mask.shape[1], device=mask.device)
         mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - positions, positions)
-        rows = torch.arange(len(mask), device=mask.device)[:, None]
-        leftward = self.leftward(words[rows, mirror])[0][rows, mirror]
-        states = self.dropout(torch.cat([self.rightward(words)[0], leftward], dim=-1))
+        leftward = _reorder(self.leftward(_reorder(words, mirror))[0], mirror)
+        states = self._drop_channels(torch.cat([self.rightward(words)[0], leftward], dim=-1))
         energy = self.attention(states).squeeze(-1).masked_fill(~mask, -torch.inf)
         return states, energy.softmax(dim=1)
 
+    def _standardise_and_project(self, vectors: Tensor) -> Tensor:
+        # Scaling the weights, which are far fewer than the vectors, gives the same result.
+        weight = self.project.weight / self.feature_scale
+        bias = self.project.bias - weight @ self.feature_mean
+        return self._drop_channels(nn.functional.linear(vectors, weight, bias))
+
+    def _drop_channels(self, words: Tensor) -> Tensor:
+        """One dropout mask for all of a passage's words, as is usual around an LSTM."""
+        return words * self.dropout(torch.ones_like(words[:, :1])) if self.training else words
+
     def decide(self, states: Tensor, weights: Tensor) -> Tensor:
-        pooled = torch.einsum("bw,bws->bs", weights, states)
+        pooled = (weights[:, :, None] * states).sum(1)
         logits: Tensor = self.output(self.dropout(self.hidden(pooled)))
         return logits
+
+
+def _reorder(words: Tensor, order: Tensor) -> Tensor:
+    return words.gather(1, order[:, :, None].expand_as(words))
 
 
 def pad(passages: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

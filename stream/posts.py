@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import AwareDatetime, TypeAdapter
 
+from model.errors import TanpriError
 from model.words import MAX_CHARACTERS
 
 MAX_RECORD_BYTES = 4 * 2**20
@@ -22,7 +23,7 @@ _LABELS = {
 }
 
 
-class Unreadable(Exception):
+class Unreadable(TanpriError):
     """The reason goes into logs and headers, so it never quotes the post."""
 
 
@@ -53,6 +54,11 @@ def parse(record: Record) -> Post | None:
         raise Unreadable(f"not UTF-8, at byte {error.start}") from error
     fields = _fields(content)
     return None if fields is None else _post(fields, record.origin)
+
+
+def from_argument(text: str) -> str:
+    """Holds a text from the command line to the limits of any other post."""
+    return _post({"text": text}, "argument").text
 
 
 def require_label(post: Post) -> bool:

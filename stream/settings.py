@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _TOPIC = r"[A-Za-z0-9._-]{1,249}"
@@ -27,6 +27,10 @@ class KafkaSettings(Settings):
     """Topic for requests."""
     dead_letters_topic: Topic = "dead-letters"
     """Topic for records that cannot be read."""
+    feedback_topic: Topic = "feedback"
+    """Topic for human labels."""
+    retrain_topic: Topic = "retrain"
+    """Topic on which any message asks for a retraining job."""
     partitions: int = Field(12, ge=1)
     """Partitions of the posts and requests topics, when Tanpri creates them."""
     retention_days: float = Field(7, gt=0)
@@ -48,16 +52,22 @@ class EncoderSettings(Settings):
     """Where the encoder runs."""
 
 
-class ModelSettings(EncoderSettings):
+class HeadSettings(EncoderSettings):
     head: Path | None = None
-    """A head file. Default: the bundled head."""
+    """A head file. A live head in the registry takes its place. Default: the bundled head."""
+
+
+class ModelSettings(HeadSettings):
     threshold: float | None = Field(None, ge=0, le=1)
     """The score from which a post is a request. Default: the head's own."""
 
 
-class WorkerSettings(Settings):
+class GroupSettings(Settings):
     group: Topic = "tanpri"
     """Consumer group. Workers in one group share the posts."""
+
+
+class WorkerSettings(GroupSettings):
     batch_size: int = Field(256, ge=1)
     """The most posts in one batch."""
     batch_deadline_ms: float = Field(50, ge=0)
@@ -66,6 +76,39 @@ class WorkerSettings(Settings):
     """How soon the group takes over from a worker that died."""
     stall_timeout_seconds: float = Field(300, gt=0)
     """A worker that holds posts and finishes none for this long exits with an error."""
+
+
+class RedisSettings(Settings):
+    redis_url: SecretStr = SecretStr("redis://localhost:6379")
+    """Redis, for the pool and the registry, or "none". Default: redis://localhost:6379."""
+    redis_prefix: Topic = "tanpri"
+    """Starts every Redis key. Deployments that share a Redis need different ones."""
+
+
+class ConfidenceSettings(Settings):
+    confidence: float = Field(0.7, ge=0.5, lt=1)
+    """A score above this, for either class, is confident."""
+
+
+class PoolSettings(ConfidenceSettings):
+    pool_size: int = Field(5000, ge=20)
+    """The most posts in the pool."""
+    pool_hours: float = Field(48, gt=0)
+    """How long a post stays in the pool."""
+
+
+class JobSettings(ConfidenceSettings):
+    min_new_posts: int = Field(200, ge=1)
+    """A job needs this many new pooled posts, or else enough new labels."""
+    min_new_labels: int = Field(5, ge=1)
+    """A job needs this many new human labels, or else enough new posts."""
+    keep_versions: int = Field(20, ge=1)
+    """How many recent heads the registry keeps, besides those in use."""
+
+
+class TrainerSettings(GroupSettings):
+    retrain_minutes: float = Field(60, ge=0)
+    """Minutes between jobs. 0 runs them only on demand."""
 
 
 class FileSettings(Settings):

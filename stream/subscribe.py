@@ -10,6 +10,8 @@ from model.errors import TanpriError
 from stream import clients, topics
 from stream.settings import KafkaSettings
 
+_READ_TIMEOUT_SECONDS = 60
+
 
 def follow(
     settings: KafkaSettings,
@@ -24,7 +26,7 @@ def follow(
     with clients.consumer(settings, auto_offset_reset=start) as consumer:
         if topic not in consumer.topics():
             raise TanpriError(f"there is no topic {topic} at {settings.brokers}")
-        consumer.assign([TopicPartition(topic, p) for p in consumer.partitions_for_topic(topic)])
+        assign_all(consumer, topic)
         last_record = time.monotonic()
         while True:
             batches = consumer.poll(timeout_ms=200)
@@ -33,3 +35,25 @@ def follow(
                 last_record = time.monotonic()
             if not batches and is_done(time.monotonic() - last_record):
                 return
+
+
+def read_to_end(settings: KafkaSettings, topic: str) -> list[Any]:
+    """All that the topic holds now. It raises sooner than return only a part."""
+    topics.ensure(settings, [topic])
+    with clients.consumer(settings, auto_offset_reset="earliest") as consumer:
+        ends = consumer.end_offsets(assign_all(consumer, topic))
+        records: list[Any] = []
+        last_record = time.monotonic()
+        while any((consumer.position(p, 1000) or 0) < end for p, end in ends.items()):
+            for batch in consumer.poll(timeout_ms=200).values():
+                records += batch
+                last_record = time.monotonic()
+            if time.monotonic() - last_record > _READ_TIMEOUT_SECONDS:
+                raise TanpriError(f"Kafka at {settings.brokers} stopped answering for {topic}")
+        return records
+
+
+def assign_all(consumer: Any, topic: str) -> list[TopicPartition]:
+    partitions = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+    consumer.assign(partitions)
+    return partitions

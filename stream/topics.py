@@ -21,6 +21,9 @@ def known_topics(settings: KafkaSettings) -> dict[str, dict[str, Any]]:
     return {
         **dict.fromkeys([*settings.input_topics, settings.requests_topic], busy),
         settings.dead_letters_topic: quiet,
+        settings.retrain_topic: quiet,
+        # One partition keeps the labels in order, and compaction keeps each post's latest for good.
+        settings.feedback_topic: {"num_partitions": 1, "configs": {"cleanup.policy": "compact"}},
     }
 
 

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from model.errors import TanpriError
-from tanpri.commands import classify, local, streaming, train
+from tanpri.commands import classify, learning, local, models, streaming, train
 from tanpri.flags import with_flags
 
 app = typer.Typer(
@@ -23,8 +23,26 @@ for command in (
     local.services,
     local.demo,
     train.train,
+    classify.evaluate,
+    classify.explain,
+    train.reproduce,
+    learning.retrain,
+    learning.trainer,
 ):
     app.command()(with_flags(command))
+
+registry = typer.Typer(help="The head registry.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(registry, name="models")
+for name, command in {
+    "list": models.list_versions,
+    "show": models.show,
+    "promote": models.promote,
+    "rollback": models.rollback,
+    "export": models.export,
+    "import": models.import_file,
+    "auto-promote": models.auto_promote,
+}.items():
+    registry.command(name)(with_flags(command))
 
 
 def main() -> None:

@@ -1,19 +1,30 @@
-"""The whole pipeline on local services, from posts to requests."""
+"""The whole pipeline on local services, from posts to requests to a retrained head."""
 
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import takewhile
+from itertools import islice, starmap, takewhile
 from pathlib import Path
+
+from pydantic import SecretStr
 
 from model.errors import TanpriError
 from stream import send
 from stream.files.reader import FileReader
 from stream.lag import lag_meter
-from stream.settings import CacheSettings, FileSettings, KafkaSettings, ModelSettings
+from stream.learning import feedback
+from stream.settings import (
+    CacheSettings,
+    DataSettings,
+    FileSettings,
+    JobSettings,
+    KafkaSettings,
+    ModelSettings,
+    RedisSettings,
+)
 from stream.subscribe import follow
-from tanpri import display
+from tanpri import display, reports
 from tanpri.commands.arguments import load_classifier
 from tanpri.services.launcher import Services, local_services
 from tanpri.services.processes import Child, interrupt_on_signals
@@ -22,6 +33,7 @@ from training.progress import say
 
 SAMPLE = Path(__file__).with_name("sample_posts.jsonl")
 _SAMPLE_RATE = 6
+_SAMPLE_LABELS = 12
 _GROUP = "demo"
 
 
@@ -47,7 +59,31 @@ def run_demo(
         messages = (send.as_message(*found) for found in reader.posts([file or SAMPLE]))
         sent, requests = _stream(services, worker, messages, None if file else _SAMPLE_RATE)
         say(f"\n{requests:,} of {sent:,} posts were requests.")
+        _retrain(services, worker, cache, model, with_labels=file is None)
     reader.finish()
+
+
+def _retrain(
+    services: Services, worker: Child, cache: CacheSettings, model: ModelSettings, with_labels: bool
+) -> None:
+    """Without the corpus and the second teacher, so that the demo downloads nothing more."""
+    from stream.learning.job import Job
+
+    kafka = KafkaSettings.model_construct(brokers=services.brokers)
+    redis = RedisSettings.model_construct(redis_url=SecretStr(services.redis_url))
+    reading = FileSettings.model_construct()
+    say("\nRetraining on the pooled posts. The first time, this takes a few minutes.")
+    if with_labels:
+        say("The first few sample posts' model-written labels stand in for human ones.")
+        labelled = islice(FileReader(reading).posts([SAMPLE], labelled=True), _SAMPLE_LABELS)
+        send.send(kafka, kafka.feedback_topic, starmap(feedback.as_message, labelled))
+    data = DataSettings.model_construct(cache=cache.cache, teacher="none")
+    job = Job(JobSettings.model_construct(min_new_posts=1), model, data, reading)
+    report = job.run_live(kafka, redis)
+    reports.show(report)
+    if report.decision == "promoted":
+        worker.wait_for_output("head changed")
+        say(f"The worker now scores with head {report.candidate}, without a restart.")
 
 
 def _stream(

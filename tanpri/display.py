@@ -1,15 +1,20 @@
 """Draws posts in a terminal. A post's text is never markup or a control sequence."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 import regex
 from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+if TYPE_CHECKING:
+    from model.classifier import Verdict
+
+_BAR_WIDTH = 40
 # Control characters, and the marks that reverse the direction of the text after them.
 _UNSAFE = regex.compile(r"[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -69,3 +74,13 @@ def figures(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
             for label, row in rows.items()
         ],
     )
+
+
+def attention(text: str, verdict: "Verdict") -> None:
+    label = "request" if verdict.is_request else "other"
+    console.print(Text.assemble((f"{verdict.score:.2f} {label}", "cyan"), "  ", inert(text)))
+    width = max((cell_len(word.word) for word in verdict.attention), default=0)
+    for word in verdict.attention:
+        bar = "█" * round(_BAR_WIDTH * word.weight)
+        padded = set_cell_size(inert(word.word), min(width, _BAR_WIDTH))
+        console.print(Text.assemble(f"  {padded} {word.weight:.2f} ", (bar, "red")))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
 from model.errors import TanpriError
@@ -45,7 +45,7 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
     shown = "" if default is None else f" Default: {default}."
     described = field.description or ""
     option = typer.Option(help=described if "Default:" in described else described + shown)
-    optional: Any = field.annotation
+    optional: Any = str if field.annotation is SecretStr else field.annotation
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from stream import topics
 from stream.lag import lag_meter
 from stream.send import send
-from stream.settings import KafkaSettings
+from stream.settings import KafkaSettings, RedisSettings
 from stream.subscribe import follow
 from tanpri.services.tanpri_child import tanpri_child
 from tests import tiny
@@ -37,9 +37,12 @@ class Cluster(ExitStack):
             partitions=3,
             **{name: f"{self.group}-{name}" for name in names},
         )
+        self.redis = RedisSettings(redis_url=services.redis_url, redis_prefix=self.group)
+        self.redis_flags = ["--redis-url", services.redis_url, "--redis-prefix", self.group]
 
     def start(self, command="worker", **settings):
         shared = {"head": self.head, "group": self.group, "session_timeout_seconds": 6}
+        shared |= {"redis_prefix": self.group, "cache": self.head.parent, "teacher": "none"}
         child = tanpri_child(self.services, command, **{**dict(self.kafka), **shared, **settings})
         self.callback(lambda: print(child.output()))
         return self.enter_context(child)

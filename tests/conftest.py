@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from model.classifier import Classifier, transformer_for
 from model.head import Head
+from stream.learning.store import connect
 from stream.settings import CacheSettings
 from tanpri.services.launcher import local_services
 from tests import tiny
@@ -16,7 +17,8 @@ from tests.cluster import Cluster
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-CORPUS = Path(os.environ.get("TANPRI_CORPUS") or Path(__file__).parents[2] / "shared" / "data")
+ROOT = Path(__file__).parents[1]
+CORPUS = Path(os.environ.get("TANPRI_CORPUS") or ROOT.parent / "shared" / "data")
 CACHE = CacheSettings().cache
 for name in [name for name in os.environ if name.startswith("TANPRI_")]:
     del os.environ[name]
@@ -66,6 +68,12 @@ def services():
 def cluster(services, tiny_head):
     with Cluster(services, tiny_head) as made:
         yield made
+
+
+@pytest.fixture
+def store(cluster):
+    with connect(cluster.redis) as connected:
+        yield connected
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A tiny random XLM-R, and a toy task that a head can really learn on it."""
 
+import json
 import random
 
 import torch
@@ -64,6 +65,12 @@ def examples(count, seed=0, foreign=False):
     return made
 
 
+def save_examples(path, made):
+    posts = [{"text": e.text, "lang": e.lang, "label": e.is_request} for e in made]
+    path.write_text("\n".join(map(json.dumps, posts)))
+    return path
+
+
 def save_encoder(folder, seed=0):
     specials = ["<s>", "<pad>", "</s>", "<unk>"]
     tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
@@ -105,8 +112,9 @@ def task(features, seed=0):
     )
 
 
-def train_head(encoder_folder, cache, seed=0, source_data=()):
+def train_head(encoder_folder, cache, seed=0):
     encoder = Encoder(Transformer(str(encoder_folder)))
     toy = task(Features.of_words(encoder, cache), seed)
     network = method.fit_baseline(new_network(toy.train, RECIPE, seed), toy)
-    return method.make_head(network, encoder, toy.validation, source_data)
+    source = save_examples(cache / "toy.jsonl", toy.train.examples)
+    return method.make_head(network, encoder, toy.validation, (f"file:{source}",))

@@ -2,8 +2,8 @@
 
 import copy
 import random
-from collections.abc import Iterator, Sequence
-from itertools import cycle
+from bisect import bisect_left
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -74,7 +74,7 @@ def fit_realigned(
 
 
 def _trainable(start: AttentionNetwork, recipe: Recipe) -> AttentionNetwork:
-    network = AttentionNetwork(start.shape, recipe.dropout)
+    network = AttentionNetwork(start.shape, recipe.dropout, recipe.word_dropout)
     network.load_state_dict(start.state_dict())
     return network
 
@@ -91,7 +91,7 @@ def _fit(
     shuffler = random.Random(seed)
     train = train.with_words()
     # A post's label may rest on any of its passages. The first is the best single guess.
-    posts = [post[0] for post in train.features]
+    posts = [post[0][: recipe.max_words] for post in train.features]
     labels, weights, needs = train.labels, train.weights, train.needs
     optimiser = torch.optim.AdamW(
         model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
@@ -101,17 +101,17 @@ def _fit(
     # On a small set, a long average would still be mostly the starting weights.
     averaging = min(recipe.averaging, max(0.0, 1 - 2 / steps_per_epoch))
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(averaging))
-    mixed = _language_batches(posts, target, recipe, shuffler)
-    best_loss, best_epoch, best_weights = torch.inf, 0, model.state_dict()
+    target = sorted((post[: recipe.max_words] for post in target), key=len)
+    best_loss, best_epoch, best_weights = torch.inf, 0, average.module.state_dict()
     model.train()
     for epoch in track(range(recipe.max_epochs), f"Fitting {name}"):
         for batch in _batches(posts, recipe.batch_size, shuffler):
-            inputs = _augment([posts[index] for index in batch], recipe)
+            rows = [posts[index] for index in batch]
             if isinstance(model, RealignedNetworks):
-                logits, _, overlap = model.run(model.task, model.language, *inputs)
-                loss = overlap + model.settings.zeta * _language_loss(model, *next(mixed), recipe)
+                rows += [_of_like_length(row, target, shuffler) for row in rows[::2]]
+                logits, loss = model.train_step(*pad(rows), labelled=len(batch))
             else:
-                logits, loss = model(*inputs)[0], torch.zeros(())
+                logits, loss = model(*pad(rows))[0], torch.zeros(())
             loss = loss + cross_entropy(logits[:, 0], labels[batch], weights[batch])
             loss = loss + recipe.needs_weight * _needs_loss(logits[:, 1:], needs[batch])
             optimiser.zero_grad()
@@ -119,6 +119,8 @@ def _fit(
             optimiser.step()
             schedule.step()
             average.update_parameters(model)
+        if recipe.patience is None:
+            continue
         held_out = scoring.logits(average.module.eval(), validation.features)[:, 0]  # type: ignore[arg-type]
         epoch_loss = cross_entropy(held_out, validation.labels, validation.weights).item()
         if epoch_loss < best_loss:
@@ -137,20 +139,11 @@ def _needs_loss(logits: Tensor, needs: Tensor) -> Tensor:
     return cross_entropy(logits[known], needs[known], reduction="sum") / len(needs)
 
 
-def _language_loss(
-    model: RealignedNetworks, posts: list[Tensor], is_target: Tensor, recipe: Recipe
-) -> Tensor:
-    logits, _, overlap = model.run(model.language, model.task, *_augment(posts, recipe))
-    return cross_entropy(logits[:, 0], is_target) + overlap
-
-
-def _language_batches(
-    source: Sequence[Tensor], target: Sequence[Tensor], recipe: Recipe, shuffler: random.Random
-) -> Iterator[tuple[list[Tensor], Tensor]]:
-    """As much source text as target text, without end."""
-    posts = [*shuffler.choices(source, k=len(target)), *target]
-    for batch in cycle(_batches(posts, recipe.batch_size, shuffler)):
-        yield [posts[i] for i in batch], (torch.tensor(batch) >= len(target)).float()
+def _of_like_length(post: Tensor, by_length: Sequence[Tensor], shuffler: random.Random) -> Tensor:
+    """A random target post that adds little padding beside `post`."""
+    place = bisect_left(by_length, len(post), key=len)
+    reach = 1 + len(by_length) // 20
+    return by_length[shuffler.randrange(max(0, place - reach), min(len(by_length), place + reach))]
 
 
 def _batches(posts: Sequence[Tensor], size: int, shuffler: random.Random) -> list[list[int]]:
@@ -159,11 +152,3 @@ def _batches(posts: Sequence[Tensor], size: int, shuffler: random.Random) -> lis
     batches = [order[first : first + size] for first in range(0, len(order), size)]
     shuffler.shuffle(batches)
     return batches
-
-
-def _augment(posts: Sequence[Tensor], recipe: Recipe) -> tuple[Tensor, Tensor]:
-    vectors, mask = pad([post[: recipe.max_words] for post in posts])
-    if recipe.word_dropout:
-        hidden = mask & (torch.rand(mask.shape) < recipe.word_dropout)
-        vectors[hidden] = vectors[mask].mean(0)
-    return vectors, mask

@@ -50,14 +50,9 @@ def fit_m2(start: AttentionNetwork, task: Task, pseudo_labelled: Encoded) -> Att
 
 
 def make_head(
-    network: AttentionNetwork,
-    encoder: Encoder,
-    validation: Encoded,
-    source_data: tuple[str, ...],
-    parent: str | None = None,
+    network: AttentionNetwork, encoder: Encoder, validation: Encoded, source_data: tuple[str, ...]
 ) -> Head:
     calibration.calibrate(network, validation)
-    figures = metrics.measure_network(network, validation, calibration.THRESHOLD)
     transformer = encoder.transformer
     manifest = Manifest(
         encoder=EncoderRecord(
@@ -71,7 +66,22 @@ def make_head(
         threshold=calibration.THRESHOLD,
         need_thresholds=calibration.need_thresholds(network, validation),
         source_data=source_data,
-        parent=parent,
-        metrics={f"validation_{name}": value for name, value in figures.items()},
+        metrics=_metrics(network, validation),
     )
     return Head.create(network, manifest)
+
+
+def make_child(
+    network: AttentionNetwork, parent: Head, validation: Encoded, recalibrate: bool
+) -> Head:
+    changes: dict[str, object] = {"parent": parent.version}
+    if recalibrate:
+        calibration.calibrate(network, validation)
+        changes["need_thresholds"] = calibration.need_thresholds(network, validation)
+    changes["metrics"] = _metrics(network, validation)
+    return Head.create(network, parent.manifest.model_copy(update=changes))
+
+
+def _metrics(network: AttentionNetwork, validation: Encoded) -> dict[str, float]:
+    figures = metrics.measure_network(network, validation, calibration.THRESHOLD)
+    return {f"validation_{name}": value for name, value in figures.items()}

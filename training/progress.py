@@ -1,6 +1,6 @@
 """Progress on standard error: bars on a terminal, and one line a stage elsewhere."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from rich.console import Console
@@ -10,12 +10,22 @@ T = TypeVar("T")
 _console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
+_listener: Callable[[str], object] | None = None
+
+
+def send_to(listener: Callable[[str], object]) -> None:
+    """A service logs its stages, and draws no bars."""
+    global _listener
+    _listener = listener
+
+
 def say(message: str) -> None:
-    _console.print(message)
+    (_listener or _console.print)(message)
 
 
 def track(steps: Iterable[T], description: str) -> Iterator[T]:
-    if not _console.is_terminal:
+    draws_bars = _console.is_terminal and not _listener
+    if not draws_bars:
         say(f"{description}...")
-    with Progress(console=_console, transient=True, disable=not _console.is_terminal) as progress:
+    with Progress(console=_console, transient=True, disable=not draws_bars) as progress:
         yield from progress.track(steps, description=description)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
 from model.network import AttentionNetwork
 
@@ -35,15 +36,34 @@ class RealignedNetworks(nn.Module):
         self.shape = task.shape
 
     def forward(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        logits, attention, _ = self.run(self.task, self.language, vectors, mask)
-        return logits, attention
+        states, attention = self.task.attend(vectors, mask)
+        _, language_attention = self.language.attend(vectors, mask)
+        realigned = attention_difference(attention, language_attention, self.settings.gamma)
+        return self.task.decide(states, realigned), realigned
 
-    def run(
-        self, own: AttentionNetwork, other: AttentionNetwork, vectors: Tensor, mask: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """One side's logits and attention, and its attention loss times beta."""
-        states, attention = own.attend(vectors, mask)
-        _, other_attention = other.attend(vectors, mask)
-        realigned = attention_difference(attention, other_attention, self.settings.gamma)
-        overlap = attention_loss(attention, other_attention, self.settings.across_batch)
-        return own.decide(states, realigned), realigned, self.settings.beta * overlap
+    def train_step(self, vectors: Tensor, mask: Tensor, labelled: int) -> tuple[Tensor, Tensor]:
+        """Takes `labelled` rows of source text, then some of target text.
+
+        Returns the task logits of the source rows, and the rest of the paper's loss:
+        beta * A_task + zeta * (BCE_lang + beta * A_lang). The language network learns from the
+        target rows and as many source rows.
+        """
+        task_states, task_attention = self.task.attend(vectors, mask)
+        language_states, language_attention = self.language.attend(vectors, mask)
+        targets = len(mask) - labelled
+        source, mixed = slice(labelled), slice(labelled - targets, None)
+        task_logits, task_overlap = self._side(
+            self.task, task_states[source], task_attention[source], language_attention[source]
+        )
+        language_logits, language_overlap = self._side(
+            self.language, language_states[mixed], language_attention[mixed], task_attention[mixed]
+        )
+        is_target = (torch.arange(2 * targets) >= targets).float()
+        language_loss = binary_cross_entropy_with_logits(language_logits[:, 0], is_target)
+        return task_logits, task_overlap + self.settings.zeta * (language_loss + language_overlap)
+
+    def _side(
+        self, network: AttentionNetwork, states: Tensor, own: Tensor, other: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        logits = network.decide(states, attention_difference(own, other, self.settings.gamma))
+        return logits, self.settings.beta * attention_loss(own, other, self.settings.across_batch)

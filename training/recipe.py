@@ -7,8 +7,8 @@ from training.realignment import Realignment
 
 @dataclass(frozen=True)
 class Recipe:
-    projection: int | None = 128
-    units: int = 64
+    projection: int = 64
+    units: int = 32
     dropout: float = 0.3
     # The share of words that each step hides, so that no single word carries a verdict.
     word_dropout: float = 0.1
@@ -20,7 +20,8 @@ class Recipe:
     averaging: float = 0.99
     batch_size: int = 64
     max_epochs: int = 12
-    patience: int = 2
+    # Epochs without a better validation loss before stopping. None runs them all.
+    patience: int | None = 2
     max_words: int | None = None
     needs_weight: float = 1.0
     confidence: float = 0.7
@@ -28,7 +29,8 @@ class Recipe:
 
 
 PAPER = Recipe(
-    projection=None,
+    # As wide as the LSTM's gates, so it restricts nothing. It makes a step several times cheaper.
+    projection=64,
     units=8,
     dropout=0.2,
     word_dropout=0.0,

@@ -2,8 +2,10 @@
 
 import random
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -18,6 +20,7 @@ from training.examples import Example
 from training.features import Features, FeatureSource
 from training.fit import new_network
 from training.metrics import measure, measure_network
+from training.progress import say
 from training.recipe import Recipe
 from training.teacher import Teacher
 
@@ -44,6 +47,10 @@ class Protocol(NamedTuple):
 class Accuracy(NamedTuple):
     target: float
     source: float
+
+
+# By row of the table, then by direction, with an entry for each seed.
+Results = dict[str, dict[str, list[Accuracy]]]
 
 
 def protocol(corpus: Corpus, direction: str, seed: int) -> Protocol:
@@ -92,7 +99,40 @@ def fit_networks(
         )
 
 
-def network_accuracy(network: scoring.Network, data: Protocol, features: FeatureSource) -> Accuracy:
+def run(
+    corpus: Corpus,
+    features: FeatureSource,
+    sentences: Features | None,
+    recipe: Recipe,
+    seeds: int,
+    ablations: bool,
+) -> Results:
+    results: Results = defaultdict(lambda: defaultdict(list))
+    for direction, seed in product(DIRECTIONS, range(seeds)):
+        data = protocol(corpus, direction, seed)
+        results["character n-grams"][direction].append(_ngram_accuracy(data))
+        for name, network in fit_networks(data, features, sentences, recipe, seed, ablations):
+            accuracy = _network_accuracy(network, data, features)
+            results[name][direction].append(accuracy)
+            say(f"{direction}, seed {seed}, {name}: {_summarise([accuracy])}")
+    return results
+
+
+def tabulate(results: Results) -> tuple[list[str], list[list[str]]]:
+    header = ["", *(f"{d}, {whose}" for d in DIRECTIONS for whose in ("paper", "here"))]
+    rows = []
+    for name, runs in results.items():
+        rows.append([name])
+        for direction in DIRECTIONS:
+            published = PUBLISHED.get(name, {}).get(direction)
+            rows[-1].append("{:.2f} ({:.2f})".format(*published) if published else "")
+            rows[-1].append(_summarise(runs[direction]))
+    return header, rows
+
+
+def _network_accuracy(
+    network: scoring.Network, data: Protocol, features: FeatureSource
+) -> Accuracy:
     return Accuracy(
         *(
             100 * measure_network(network, Encoded.of(test, features), 0.5)["balanced_accuracy"]
@@ -101,7 +141,7 @@ def network_accuracy(network: scoring.Network, data: Protocol, features: Feature
     )
 
 
-def ngram_accuracy(data: Protocol) -> Accuracy:
+def _ngram_accuracy(data: Protocol) -> Accuracy:
     ngrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True)
     model = make_pipeline(ngrams, LogisticRegression(C=3, max_iter=1000))
     model.fit([e.text for e in data.train], [e.is_request for e in data.train])
@@ -113,7 +153,7 @@ def ngram_accuracy(data: Protocol) -> Accuracy:
     return Accuracy(accuracy(data.target_test), accuracy(data.source_test))
 
 
-def summarise(runs: Sequence[Accuracy]) -> str:
+def _summarise(runs: Sequence[Accuracy]) -> str:
     """Mean and standard deviation on the target, then on the source in brackets."""
     target, source = (
         f"{statistics.mean(values):.1f}"

@@ -10,9 +10,10 @@ from typing import Any
 import structlog
 from faust.types import Message, StreamT
 
-from model.classifier import Classifier
 from model.errors import TanpriError
 from stream import topics
+from stream.events import Event
+from stream.learning.link import LearningLink
 from stream.posts import Record, Unreadable
 from stream.process import Outcome, process
 from stream.settings import KafkaSettings, WorkerSettings
@@ -27,10 +28,10 @@ _REPORT_SECONDS = 60
 
 
 class Worker:
-    def __init__(self, kafka: KafkaSettings, settings: WorkerSettings, classifier: Classifier):
+    def __init__(self, kafka: KafkaSettings, settings: WorkerSettings, link: LearningLink):
         self._kafka = kafka
         self._settings = settings
-        self._classifier = classifier
+        self._link = link
         self._ledger = Ledger()
         self._batcher = Batcher[Message](settings.batch_size, settings.batch_deadline_ms / 1000)
         self._classified = asyncio.Queue[tuple[list[Message], list[Outcome]] | None](maxsize=1)
@@ -104,7 +105,8 @@ class Worker:
     async def _classify(self) -> None:
         while messages := await self._batcher.take():
             records = [Record(message.value, origin_of(message)) for message in messages]
-            outcomes = await asyncio.to_thread(process, records, self._classifier)
+            outcomes = await asyncio.to_thread(process, records, self._link.classifier)
+            self._link.offer([outcome for outcome in outcomes if isinstance(outcome, Event)])
             await self._classified.put((messages, outcomes))
         await self._classified.put(None)
 
@@ -136,17 +138,18 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
 
 
-def run_worker(kafka: KafkaSettings, settings: WorkerSettings, classifier: Classifier) -> None:
+def run_worker(kafka: KafkaSettings, settings: WorkerSettings, link: LearningLink) -> None:
     outputs = [kafka.requests_topic, kafka.dead_letters_topic]
     if set(outputs) & set(kafka.input_topics):
         raise TanpriError("the worker would read its own output: give each topic its own name")
     topics.ensure(kafka, [*kafka.input_topics, *outputs])
-    transformer = classifier.encoder.transformer
+    transformer = link.classifier.encoder.transformer
     log.info(
         "worker starting",
-        model=classifier.head.version,
+        model=link.classifier.head.version,
         device=transformer.device.type,
         precision=str(transformer.dtype).removeprefix("torch."),
         topics=kafka.input_topics,
     )
-    asyncio.run(Worker(kafka, settings, classifier).run())
+    with link:
+        asyncio.run(Worker(kafka, settings, link).run())

@@ -1,10 +1,12 @@
 """Arguments that several commands take."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from model.errors import TanpriError
 from stream.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -28,3 +30,9 @@ def load_classifier(settings: ModelSettings) -> "Classifier":
     head = Head.load(settings.head)
     transformer = transformer_for(head, settings.encoder, settings.device)
     return Classifier(transformer, head, settings.threshold)
+
+
+def check_writable(out: Path) -> None:
+    """Fails before minutes of work, not after them."""
+    if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+        raise TanpriError(f"cannot write {out}: {out.parent} is not a writable folder")

@@ -7,21 +7,35 @@ from typing import Annotated
 
 import typer
 
-from stream.settings import FileSettings, KafkaSettings, LogSettings, ModelSettings, WorkerSettings
+from stream.settings import (
+    FileSettings,
+    KafkaSettings,
+    LogSettings,
+    ModelSettings,
+    PoolSettings,
+    RedisSettings,
+    WorkerSettings,
+)
 from tanpri.commands.arguments import Files, load_classifier
 
 
 def worker(
-    kafka: KafkaSettings, model: ModelSettings, settings: WorkerSettings, logging: LogSettings
+    kafka: KafkaSettings,
+    model: ModelSettings,
+    settings: WorkerSettings,
+    redis: RedisSettings,
+    pool: PoolSettings,
+    logging: LogSettings,
 ) -> None:
     """Classify posts from Kafka, and publish the requests."""
     # Until the worker takes over the signal, nothing is in flight.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     from stream import logs
+    from stream.learning.link import LearningLink
     from stream.worker.run import run_worker
 
     logs.configure(logging)
-    run_worker(kafka, settings, load_classifier(model))
+    run_worker(kafka, settings, LearningLink(load_classifier(model), model.threshold, redis, pool))
 
 
 def send(
@@ -34,10 +48,13 @@ def send(
     """Put the posts in files on a topic."""
     from stream import send as sending
     from stream.files.reader import FileReader
+    from stream.learning import feedback
 
     reader = FileReader(reading)
     topic = topic or kafka.input_topics[0]
-    messages = (sending.as_message(record, post) for record, post in reader.posts(files))
+    is_feedback = topic == kafka.feedback_topic
+    as_message = feedback.as_message if is_feedback else sending.as_message
+    messages = (as_message(*found) for found in reader.posts(files, labelled=is_feedback))
     count = sending.send(kafka, topic, messages, rate)
     print(f"Sent {count:,} to {topic}.", file=sys.stderr)
     reader.finish()

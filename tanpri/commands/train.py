@@ -1,14 +1,15 @@
 """Commands that fit heads."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from model.errors import TanpriError
 from stream.settings import DataSettings, EncoderSettings, FileSettings
+from tanpri.commands.arguments import check_writable
 
 ENCODER = "FacebookAI/xlm-roberta-base"
+AUTHORS_ENCODER = "FacebookAI/xlm-roberta-large"
 LAYERS = 8
 BUNDLED_SOURCES = ("corpus-english", "corpus-original", "crisislex", "seed")
 
@@ -51,8 +52,7 @@ def train(
     from training.recipe import Recipe
     from training.sources import FILE_PREFIX, Library
 
-    if not out.parent.is_dir():
-        raise TanpriError(f"cannot write {out}: there is no folder {out.parent}")
+    check_writable(out)
     reader = FileReader(reading)
     library = Library(data.corpus, data.crisislex, lambda path: reader.examples([path], "file"))
     names = list(source or (() if files else BUNDLED_SOURCES))
@@ -82,3 +82,37 @@ def train(
     trained.head.save(out)
     display.figures("On the validation data", trained.stages)
     print(f"Wrote head {trained.head.version} to {out}")
+
+
+def reproduce(
+    encoding: EncoderSettings,
+    data: DataSettings,
+    features: Annotated[
+        Literal["ours", "authors"],
+        typer.Option(help="Ours: XLM-R base, in context. The authors': XLM-R large, word by word."),
+    ] = "ours",
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to average over.")] = 3,
+    ablations: Annotated[bool, typer.Option(help="Fit M1 without each of its parts too.")] = True,
+) -> None:
+    """Print the paper's table beside ours."""
+    from model.encoder import Encoder
+    from model.transformer import Transformer
+    from tanpri import display
+    from training import reproduction, teacher
+    from training.features import Features, FeatureSource
+    from training.recipe import PAPER, Recipe
+    from training.sources import Library
+    from training.words_alone import WordsAlone
+
+    corpus = Library(data.corpus, None, lambda _: []).corpus
+    vectors: FeatureSource
+    if features == "authors":
+        large = Transformer(encoding.encoder or AUTHORS_ENCODER, device=encoding.device)
+        vectors, recipe, sentences = WordsAlone(large, PAPER.max_words, data.cache), PAPER, None
+    else:
+        base = Transformer(encoding.encoder or ENCODER, depth=LAYERS, device=encoding.device)
+        vectors, recipe = Features.of_words(Encoder(base), data.cache), Recipe(needs_weight=0)
+        sentences = teacher.load(data.teacher, encoding.device, data.cache)
+    results = reproduction.run(corpus, vectors, sentences, recipe, seeds, ablations)
+    title = f"Accuracy on the target (and the source) language: mean ± deviation of {seeds} seeds"
+    display.table(title, *reproduction.tabulate(results))

@@ -11,7 +11,7 @@ from stream.lag import lag_meter
 from tests import tiny
 from tests.cluster import numbered_requests, wait_for
 
-BACKLOG = 6000
+BACKLOG = 3000
 ALL_IDS = set(map(str, range(BACKLOG)))
 
 

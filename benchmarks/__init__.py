@@ -1,0 +1,1 @@
+"""Measurements. docs/ gives the command for each, with its figures."""

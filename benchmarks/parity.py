@@ -1,0 +1,39 @@
+"""Sends the corpus's test split through Kafka, and compares the labels with `tanpri classify`."""
+
+import json
+import subprocess
+import sys
+
+from benchmarks.common import LIBRARY, pipeline
+from stream.subscribe import read_to_end
+from training.metrics import measure
+
+
+def main() -> None:
+    test = LIBRARY.corpus.test
+    texts = [example.text for example in test.original + test.english]
+    with pipeline() as running:
+        running.stream(texts)
+        records = read_to_end(running.kafka, running.kafka.requests_topic)
+    published = {int(record.key) for record in records}
+    printed = subprocess.run(
+        [sys.executable, "-m", "tanpri", "classify", "--all", "-"],
+        input="\n".join(json.dumps({"text": text}) for text in texts).encode(),
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    events = [json.loads(line) for line in printed.stdout.splitlines()]
+    flags = [index in published for index in range(len(texts))]
+    differing = [
+        e["score"]
+        for e, flag in zip(events, flags, strict=True)
+        if (e["label"] == "request") != flag
+    ]
+    print(f"{len(differing)} of {len(texts)} labels differ, at the scores {differing}")
+    half = len(test.original)
+    print("originals:", measure(test.original, flags[:half], 0.5))
+    print("translations:", measure(test.english, flags[half:], 0.5))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The retraining loop: the pool, the registry, human labels and the trainer."""

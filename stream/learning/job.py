@@ -1,0 +1,111 @@
+"""Runs one retraining job, from the services or from files."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from model.classifier import encoder_for, transformer_for
+from model.head import Head
+from stream.files.reader import FileReader
+from stream.learning import feedback
+from stream.learning.lock import job_lock
+from stream.learning.pool import Pool
+from stream.learning.registry import Registry
+from stream.learning.store import connect
+from stream.settings import (
+    DataSettings,
+    FileSettings,
+    HeadSettings,
+    JobSettings,
+    KafkaSettings,
+    RedisSettings,
+)
+from training import teacher
+from training.examples import Example, gist
+from training.features import Features
+from training.live_data import LiveData, PoolPost
+from training.report import Report
+from training.retrain import RECIPE, Outcome, Retraining
+from training.sources import Library
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: JobSettings
+    model: HeadSettings
+    data: DataSettings
+    reading: FileSettings
+
+    def run_live(self, kafka: KafkaSettings, redis: RedisSettings) -> Report:
+        """Redis changes only at the very end, so a job that dies leaves the live head as it was."""
+        with connect(redis) as store, job_lock(store) as lease:
+            registry = Registry(store)
+            version = registry.live()
+            live = registry.head(version) if version else Head.load(self.model.head)
+            labels, problems = feedback.read(kafka)
+            data = LiveData.of(Pool(store).read_all(), labels)
+            notes = [f"Skipped the label at {problem}." for problem in problems[-10:]]
+
+            seen_key = store.key("job", "seen")
+            seen = store.redis.smembers(seen_key)
+            posts = {_mark(post.text, None) for post in data.posts}
+            labelled = {_mark(label.text, label.is_request) for label in data.labels}
+            if idle := self._too_little(live, len(posts - seen), len(labelled - seen)):
+                return idle.model_copy(update={"notes": notes})
+
+            registry.add(live)
+            first = registry.head(registry.describe(live.version).first)
+            candidate, report = self._retrain(live, first, data)
+            report.notes += notes
+            report = registry.promote_from_job(candidate, report, lease)
+            if store.redis.get(lease.key) == lease.token:
+                store.redis.pipeline().delete(seen_key).sadd(seen_key, *posts, *labelled).execute()
+            registry.prune(self.settings.keep_versions)
+            return report
+
+    def run_on_files(self, pool: Path | None, labels: Path | None, out: Path) -> Report:
+        """Writes the head that the gate chose: the candidate, or else the one it started from."""
+        reader = FileReader(self.reading)
+        posts = [PoolPost(p.text, p.lang, True) for _, p in reader.posts([pool] if pool else [])]
+        data = LiveData.of(posts, reader.examples([labels] if labels else [], "human"))
+        reader.finish()
+        chosen = live = Head.load(self.model.head)
+        report = self._too_little(live, len(data.posts), len(data.labels))
+        if report is None:
+            candidate, report = self._retrain(live, live, data)
+            chosen = candidate if report.decision == "passed" else live
+        chosen.save(out)
+        report.notes.append(f"Wrote head {chosen.version} to {out}.")
+        return report
+
+    def _too_little(self, live: Head, new_posts: int, new_labels: int) -> Report | None:
+        limits = self.settings
+        if new_posts >= limits.min_new_posts or new_labels >= limits.min_new_labels:
+            return None
+        reason = (
+            f"There are {new_posts} new posts and {new_labels} new labels."
+            f" A job needs {limits.min_new_posts} posts or {limits.min_new_labels} labels."
+        )
+        return Report(decision="nothing to do", reason=reason, live=live.version)
+
+    def _retrain(self, live: Head, first: Head, data: LiveData) -> Outcome:
+        device, cache = self.model.device, self.data.cache
+        encoder = encoder_for(live, transformer_for(live, self.model.encoder, device))
+        retraining = Retraining(
+            encoder,
+            Features.of_words(encoder, cache),
+            teacher.load(self.data.teacher, device, cache) if data.posts else None,
+            Library(self.data.corpus, self.data.crisislex, self._read_source),
+            replace(RECIPE, confidence=self.settings.confidence),
+        )
+        return retraining.run(live, first, data)
+
+    def _read_source(self, path: Path) -> list[Example]:
+        reader = FileReader(self.reading)
+        examples = reader.examples([path], "file")
+        reader.finish()
+        return examples
+
+
+def _mark(text: str, is_request: bool | None) -> bytes:
+    return hashlib.sha256(f"{is_request} {gist(text)}".encode()).digest()[:8]

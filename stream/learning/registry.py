@@ -1,0 +1,167 @@
+"""The head registry in Redis: immutable versions, and which of them is live."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from model.errors import TanpriError
+from stream import events
+from stream.learning.lock import Lease
+from stream.learning.store import Store
+from training.report import Report
+
+if TYPE_CHECKING:
+    from model.head import Head
+
+
+class Version(BaseModel):
+    version: str
+    parent: str | None
+    # The first head of its lineage.
+    first: str
+    added_at: str
+    # None for a head that was imported, or that the loop started from.
+    report: Report | None
+
+
+class Registry:
+    def __init__(self, store: Store) -> None:
+        self._redis = store.redis
+        self._heads = store.key("heads")
+        self._versions = store.key("versions")
+        # The live version is last. Those before it are where rollbacks lead.
+        self._history = store.key("history")
+        self._paused = store.key("auto-promote-off")
+
+    def live(self) -> str | None:
+        version = self._redis.lindex(self._history, -1)
+        return str(version.decode()) if version else None
+
+    def versions(self) -> list[Version]:
+        """Oldest first."""
+        stored = map(Version.model_validate_json, self._redis.hvals(self._versions))
+        return sorted(stored, key=lambda version: version.added_at)
+
+    def describe(self, version: str) -> Version:
+        return Version.model_validate_json(self._get(self._versions, version))
+
+    def head(self, version: str) -> "Head":
+        from model.head import Head
+
+        head = Head.from_bytes(self._get(self._heads, version), f"head {version}")
+        if head.version != version:
+            raise TanpriError(f"head {version} is damaged: it holds {head.version}")
+        return head
+
+    def add(self, head: "Head", report: Report | None = None) -> None:
+        """Adding a version again changes nothing, except that it mends a damaged copy."""
+        parent = head.manifest.parent
+        has_parent = parent and self._redis.hexists(self._versions, parent)
+        first = self.describe(parent).first if parent and has_parent else head.version
+        entry = Version(
+            version=head.version, parent=parent, first=first, added_at=events.now(), report=report
+        )
+        with self._redis.pipeline() as transaction:
+            transaction.hset(self._heads, head.version, head.data)
+            transaction.hsetnx(self._versions, head.version, entry.model_dump_json())
+            transaction.execute()
+
+    def promote(self, version: str) -> None:
+        self.head(version)
+
+        def change(transaction: Any) -> None:
+            self.describe(version)
+            is_live = self.live() == version
+            transaction.multi()
+            if not is_live:
+                transaction.rpush(self._history, version)
+
+        self._redis.transaction(change, self._history, self._versions)
+
+    def promote_from_job(self, candidate: "Head", report: Report, lease: Lease) -> Report:
+        """Stores the candidate, and makes it live in the same step if nothing stands in the way."""
+        first = self.describe(report.live).first
+
+        def change(transaction: Any) -> Report:
+            final = self._settle(report, lease)
+            entry = Version(
+                version=candidate.version,
+                parent=report.live,
+                first=first,
+                added_at=events.now(),
+                report=final,
+            )
+            has_live = self.live() is not None
+            transaction.multi()
+            transaction.hset(self._heads, candidate.version, candidate.data)
+            transaction.hsetnx(self._versions, candidate.version, entry.model_dump_json())
+            if final.decision == "promoted":
+                transaction.rpush(
+                    self._history, *([] if has_live else [report.live]), candidate.version
+                )
+            return final
+
+        watched = lease.key, self._history, self._paused
+        final: Report = self._redis.transaction(change, *watched, value_from_callable=True)
+        return final
+
+    def _settle(self, report: Report, lease: Lease) -> Report:
+        if report.decision != "passed":
+            return report
+        if self._redis.get(lease.key) != lease.token:
+            obstacle = "the job lost its lock"
+        elif self.live() not in (report.live, None):
+            obstacle = "the live head changed during the job"
+        elif not self.auto_promotes():
+            obstacle = "automatic promotion is off"
+        else:
+            return report.model_copy(update={"decision": "promoted"})
+        reason = f"It passed every check, but is not live: {obstacle}."
+        return report.model_copy(update={"reason": reason})
+
+    def rollback(self) -> str:
+        """Makes the head that was live before this one live again, and returns its version."""
+
+        def change(transaction: Any) -> str:
+            previous = transaction.lindex(self._history, -2)
+            if previous is None:
+                raise TanpriError("there is no earlier head to roll back to")
+            self.head(previous.decode())
+            transaction.multi()
+            transaction.rpop(self._history)
+            return str(previous.decode())
+
+        return str(self._redis.transaction(change, self._history, value_from_callable=True))
+
+    def auto_promotes(self) -> bool:
+        return not self._redis.exists(self._paused)
+
+    def set_auto_promote(self, enabled: bool) -> None:
+        if enabled:
+            self._redis.delete(self._paused)
+        else:
+            self._redis.set(self._paused, 1)
+
+    def prune(self, keep: int) -> None:
+        """Keeps the newest `keep`, the last `keep` rollback steps, and their lineages' first heads."""
+
+        def change(transaction: Any) -> None:
+            versions = self.versions()
+            in_use = {v.decode() for v in transaction.lrange(self._history, -keep - 1, -1)}
+            kept = versions[-keep:] + [v for v in versions if v.version in in_use]
+            stale = {v.version for v in versions} - {
+                name for v in kept for name in (v.version, v.first)
+            }
+            transaction.multi()
+            transaction.ltrim(self._history, -keep - 1, -1)
+            if stale:
+                transaction.hdel(self._heads, *stale)
+                transaction.hdel(self._versions, *stale)
+
+        self._redis.transaction(change, self._history, self._versions)
+
+    def _get(self, key: str, version: str) -> bytes:
+        value: bytes | None = self._redis.hget(key, version)
+        if value is None:
+            raise TanpriError(f"the registry has no head {version}; see `tanpri models list`")
+        return value

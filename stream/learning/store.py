@@ -1,0 +1,48 @@
+"""The connection to Redis, and the names of our keys."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from model.errors import TanpriError
+from stream.settings import RedisSettings
+
+# In every key, so that a later layout can live beside this one while it migrates.
+_LAYOUT_VERSION = 1
+_TIMEOUT_SECONDS = 5
+
+
+class RedisAway(TanpriError):
+    pass
+
+
+class Store:
+    def __init__(self, settings: RedisSettings) -> None:
+        try:
+            self.redis: Any = redis.Redis.from_url(
+                settings.redis_url.get_secret_value(),
+                socket_timeout=_TIMEOUT_SECONDS,
+                socket_connect_timeout=_TIMEOUT_SECONDS,
+                retry=Retry(NoBackoff(), 1),
+            )
+        except ValueError:
+            # The cause would repeat the address, password and all.
+            raise TanpriError("--redis-url must look like redis://host:6379") from None
+        self._prefix = f"{settings.redis_prefix}:v{_LAYOUT_VERSION}"
+
+    def key(self, *parts: str) -> str:
+        return ":".join((self._prefix, *parts))
+
+
+@contextmanager
+def connect(settings: RedisSettings) -> Iterator[Store]:
+    store = Store(settings)
+    try:
+        with store.redis:
+            yield store
+    except redis.RedisError as error:
+        raise RedisAway(f"cannot use Redis (see --redis-url): {error}") from error

@@ -1,0 +1,81 @@
+"""Commands that retrain the head from the stream."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from model.errors import TanpriError
+from stream.settings import (
+    DataSettings,
+    FileSettings,
+    HeadSettings,
+    JobSettings,
+    KafkaSettings,
+    LogSettings,
+    RedisSettings,
+    TrainerSettings,
+)
+from tanpri.commands.arguments import check_writable
+
+
+def retrain(
+    kafka: KafkaSettings,
+    redis: RedisSettings,
+    settings: JobSettings,
+    model: HeadSettings,
+    data: DataSettings,
+    reading: FileSettings,
+    pool: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Unlabelled posts.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Labelled posts.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(dir_okay=False, help="Use no services, and write the gate's choice here."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Run one retraining job now."""
+    if bool(pool or labels) != bool(out):
+        raise TanpriError("to retrain from files, give --out together with --pool or --labels")
+    if out:
+        check_writable(out)
+    from stream.learning.job import Job
+    from tanpri import reports
+
+    job = Job(settings, model, data, reading)
+    report = job.run_on_files(pool, labels, out) if out else job.run_live(kafka, redis)
+    if as_json:
+        print(report.model_dump_json())
+    else:
+        reports.show(report)
+
+
+def trainer(
+    kafka: KafkaSettings,
+    redis: RedisSettings,
+    timer: TrainerSettings,
+    settings: JobSettings,
+    model: HeadSettings,
+    data: DataSettings,
+    reading: FileSettings,
+    logging: LogSettings,
+) -> None:
+    """Run the retraining job on a timer, and on any message on the retrain topic."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    import structlog
+
+    from stream import logs
+    from stream.learning.job import Job
+    from stream.learning.trainer import run_trainer
+    from training import progress
+
+    logs.configure(logging)
+    progress.send_to(lambda stage: structlog.get_logger().info("job progress", stage=stage))
+    job = Job(settings, model, data, reading)
+    run_trainer(kafka, timer, lambda: job.run_live(kafka, redis))

@@ -1,0 +1,111 @@
+"""Commands for the head registry."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from model.errors import TanpriError
+from stream.settings import RedisSettings
+from tanpri.commands.arguments import check_writable
+
+if TYPE_CHECKING:
+    from stream.learning.registry import Registry
+
+VersionOrLive = Annotated[str | None, typer.Argument(help="Default: the live head.")]
+
+
+@contextmanager
+def _registry(settings: RedisSettings) -> Iterator["Registry"]:
+    from stream.learning.registry import Registry
+    from stream.learning.store import connect
+
+    with connect(settings) as store:
+        yield Registry(store)
+
+
+def _or_live(version: str | None, registry: "Registry") -> str:
+    if chosen := version or registry.live():
+        return chosen
+    raise TanpriError("no head is live in the registry: workers use the head they started with")
+
+
+def list_versions(redis: RedisSettings) -> None:
+    """List the heads, newest first."""
+    from tanpri import display
+
+    with _registry(redis) as registry:
+        live = registry.live()
+        rows = [
+            [
+                entry.version,
+                "live" if entry.version == live else "",
+                entry.parent or "",
+                entry.added_at,
+                entry.report.decision if entry.report else "",
+            ]
+            for entry in reversed(registry.versions())
+        ]
+        title = f"Automatic promotion is {'on' if registry.auto_promotes() else 'off'}"
+    display.table(title, ["version", "", "parent", "added", "gate"], rows)
+
+
+def show(redis: RedisSettings, version: VersionOrLive = None) -> None:
+    """Show a head's manifest and its job's report."""
+    from tanpri import reports
+
+    with _registry(redis) as registry:
+        entry = registry.describe(_or_live(version, registry))
+        manifest = registry.head(entry.version).manifest
+    print(f"Head {entry.version}, added {entry.added_at}, descends from {entry.first}.")
+    print(manifest.model_dump_json(indent=2))
+    if entry.report:
+        reports.show(entry.report)
+
+
+def promote(redis: RedisSettings, version: str) -> None:
+    """Make a head live, whatever the gate said."""
+    with _registry(redis) as registry:
+        registry.promote(version)
+    print(f"Head {version} is live.")
+
+
+def rollback(redis: RedisSettings) -> None:
+    """Go back to the head that was live before this one."""
+    with _registry(redis) as registry:
+        print(f"Head {registry.rollback()} is live.")
+
+
+def export(
+    redis: RedisSettings,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The head file to write.")],
+    version: VersionOrLive = None,
+) -> None:
+    """Write a head to a file."""
+    check_writable(out)
+    with _registry(redis) as registry:
+        head = registry.head(_or_live(version, registry))
+    head.save(out)
+    print(f"Wrote head {head.version} to {out}")
+
+
+def import_file(
+    redis: RedisSettings,
+    file: Annotated[Path | None, typer.Argument(help="Default: the bundled head.")] = None,
+) -> None:
+    """Add a head file to the registry, and print its version. It does not go live."""
+    from model.head import Head
+
+    head = Head.load(file)
+    with _registry(redis) as registry:
+        registry.add(head)
+    print(head.version)
+
+
+def auto_promote(redis: RedisSettings, switch: Literal["on", "off"]) -> None:
+    """Choose whether a head that passes the gate goes live by itself."""
+    with _registry(redis) as registry:
+        registry.set_auto_promote(switch == "on")
+    print(f"Automatic promotion is {switch}.")

@@ -1,0 +1,42 @@
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from model.errors import TanpriError
+from stream.settings import CacheSettings, FileSettings, ModelSettings
+from tanpri import demo
+from tests import tiny
+
+
+def start_demo(tiny_head, posts):
+    command = [sys.executable, "-m", "tanpri", "demo", posts, "--head", tiny_head]
+    process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    for line in process.stdout:
+        if line.startswith("Streaming"):
+            children = process.children(recursive=True)
+            assert len(children) >= 3
+            return process, children
+    raise AssertionError("the demo never started streaming")
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_the_demo_leaves_nothing_running(tiny_head, tmp_path, interrupted):
+    posts = tiny.save_examples(tmp_path / "posts.jsonl", tiny.examples(40, seed=6))
+    process, children = start_demo(tiny_head, posts)
+    if interrupted:
+        process.send_signal(signal.SIGINT)
+    output = process.stdout.read()
+    assert process.wait() == (130 if interrupted else 0), output
+    assert not [child for child in children if child.is_running()]
+    if not interrupted:
+        assert output.count("keywords: ") == 20
+        assert "The worker now scores with head" in output
+
+
+def test_a_failed_download_is_named_with_the_way_that_needs_no_broker(tmp_path, monkeypatch):
+    monkeypatch.setattr(demo, "interrupt_on_signals", lambda: None)
+    with pytest.raises(TanpriError, match=f"could not download.*{tmp_path}.*tanpri classify"):
+        demo.run_demo(None, CacheSettings(), ModelSettings(encoder=str(tmp_path)), FileSettings())

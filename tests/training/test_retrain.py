@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import pytest
+
+from model.classifier import Classifier
+from tests import tiny
+from training import method
+from training.examples import Example
+from training.features import Features
+from training.live_data import LiveData, PoolPost
+from training.pseudo_labels import pseudo_label
+from training.retrain import Retraining
+from training.sources import Library
+
+POOL = [PoolPost(example.text, example.lang, True) for example in tiny.examples(600, seed=7)]
+
+
+@pytest.fixture
+def retraining(tiny_classifier, tmp_path):
+    library = Library(None, None, lambda _: tiny.examples(400, seed=1))
+    features = Features.of_words(tiny_classifier.encoder, tmp_path)
+    recipe = replace(tiny.RECIPE, patience=None, max_epochs=3)
+    return Retraining(tiny_classifier.encoder, features, None, library, recipe)
+
+
+def test_the_gate_passes_honest_pseudo_labels_and_refuses_flipped_ones(
+    retraining, tiny_classifier, monkeypatch
+):
+    live, data = tiny_classifier.head, LiveData.of(POOL, [])
+    candidate, report = retraining.run(live, live, data)
+    assert (report.decision, candidate.manifest.parent) == ("passed", live.version)
+    assert candidate.manifest.encoder == live.manifest.encoder
+    assert report.examples["pseudo-label"]["en"] > 400
+
+    monkeypatch.setattr(
+        method,
+        "pseudo_label",
+        lambda target, scores, *rest: pseudo_label(target, 1 - scores, *rest),
+    )
+    assert retraining.run(live, live, data).report.decision == "refused"
+
+
+def test_human_labels_teach_a_language_that_the_head_could_not_read(retraining, tiny_classifier):
+    live, labels = tiny_classifier.head, tiny.examples(100, seed=4, foreign=True)
+    candidate, report = retraining.run(live, live, LiveData.of([], labels))
+    assert report.decision == "passed"
+
+    unseen = tiny.examples(100, seed=5, foreign=True)
+
+    def correct(head):
+        classifier = Classifier(tiny_classifier.encoder.transformer, head)
+        verdicts = classifier.classify([example.text for example in unseen])
+        return sum(v.is_request == e.is_request for v, e in zip(verdicts, unseen, strict=True))
+
+    assert correct(live) < 80
+    assert correct(candidate) > 95
+
+
+def test_without_its_source_data_a_job_uses_the_seed_set_and_says_so(retraining, tiny_classifier):
+    head = tiny_classifier.head
+    manifest = head.manifest.model_copy(update={"source_data": ("corpus-english",)})
+    live = head.create(head.network, manifest)
+    quick = replace(retraining, recipe=replace(retraining.recipe, max_epochs=1, batch_size=256))
+    report = quick.run(live, live, LiveData.of(POOL[:50], [])).report
+    assert "Source data: seed." in report.notes
+    assert any("without corpus-english" in note for note in report.notes)
+    assert sum(report.examples["seed"].values()) > 2000
+
+
+def test_the_latest_label_wins_and_its_text_gets_no_pseudo_label():
+    labels = [Example("Need water", True, "human"), Example("need water!", False, "human")]
+    posts = [PoolPost("RT @a: need WATER", None, True), PoolPost("hello", None, False)]
+    data = LiveData.of(posts, labels)
+    assert [post.text for post in data.posts] == ["hello"]
+    [label] = data.labels
+    assert not label.is_request
+    assert label.weight > 1

@@ -1,0 +1,107 @@
+"""Decides whether a candidate head may go live. It sees only scores, never a model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+Flags = NDArray[np.bool_]
+
+MAX_ACCURACY_LOSS = 0.01
+MAX_RATE_FACTOR = 2
+_MIN_SAMPLE = 30
+# Added to both request counts, so that 1 request against 3 is no explosion.
+_RATE_SMOOTHING = 5
+_MIN_BACKING_LABELS = 5
+_MIN_TEACHER_GAIN = 0.02
+
+
+class Check(BaseModel):
+    passed: bool
+    finding: str
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Which posts one head flags, in each set that the gate looks at."""
+
+    validation: Flags
+    human: Flags
+    sample: Flags
+
+
+@dataclass(frozen=True)
+class Truth:
+    validation: Flags
+    # Held-out human labels, which no head was trained on.
+    human: Flags
+    # The second teacher's verdicts on the unbiased sample, if there is a teacher.
+    teacher: Flags | None
+
+
+def judge(candidate: Verdicts, references: dict[str, Verdicts], truth: Truth) -> list[Check]:
+    """The candidate may go live only if every check passed."""
+    return [
+        check
+        for name, reference in references.items()
+        for check in _compare(candidate, reference, name, truth)
+    ]
+
+
+def balanced_accuracy(flags: Flags, truth: Flags) -> float:
+    return float(np.mean([(flags[truth == label] == label).mean() for label in np.unique(truth)]))
+
+
+def _compare(new: Verdicts, old: Verdicts, name: str, truth: Truth) -> Iterator[Check]:
+    before, after = (balanced_accuracy(head.validation, truth.validation) for head in (old, new))
+    yield Check(
+        passed=after >= before - MAX_ACCURACY_LOSS,
+        finding=f"Balanced accuracy on the validation data is {after:.1%},"
+        f" against {before:.1%} for {name}.",
+    )
+    if len(truth.human):
+        before, after = (balanced_accuracy(head.human, truth.human) for head in (old, new))
+        counts = np.unique(truth.human, return_counts=True)[1]
+        one_mistake = 1 / (len(counts) * counts.min()) + 1e-9
+        yield Check(
+            passed=bool(after >= before - max(MAX_ACCURACY_LOSS, one_mistake)),
+            finding=f"Balanced accuracy on {len(truth.human)} held-out human labels is {after:.1%},"
+            f" against {before:.1%} for {name}.",
+        )
+    if len(new.sample) >= _MIN_SAMPLE:
+        yield _rate_check(new, old, name, truth)
+
+
+def _rate_check(new: Verdicts, old: Verdicts, name: str, truth: Truth) -> Check:
+    before, after = old.sample.sum() + _RATE_SMOOTHING, new.sample.sum() + _RATE_SMOOTHING
+    kept = (old.sample & new.sample).sum() + _RATE_SMOOTHING
+    finding = (
+        f"It flags {new.sample.mean():.1%} of the unbiased sample,"
+        f" against {old.sample.mean():.1%} for {name}"
+    )
+    if after > before * MAX_RATE_FACTOR:
+        change = "the request rate has exploded"
+    elif after * MAX_RATE_FACTOR < before:
+        change = "the request rate has collapsed"
+    elif kept * MAX_RATE_FACTOR < before:
+        # Flipped labels can leave the rate as it was, and flag the opposite posts.
+        change = "most of the earlier requests are now dismissed"
+    else:
+        return Check(passed=True, finding=f"{finding}.")
+    backer = _backer(new, old, truth)
+    return Check(
+        passed=bool(backer), finding=f"{finding}: {change}, backed by {backer or 'nothing'}."
+    )
+
+
+def _backer(new: Verdicts, old: Verdicts, truth: Truth) -> str | None:
+    fixed = (old.human != truth.human).sum() - (new.human != truth.human).sum()
+    if len(truth.human) >= _MIN_BACKING_LABELS and fixed > 0:
+        return "human labels"
+    if truth.teacher is not None:
+        before, after = (balanced_accuracy(head.sample, truth.teacher) for head in (old, new))
+        if after >= max(before, 0.5) + _MIN_TEACHER_GAIN:
+            return "the second teacher"
+    return None

@@ -1,0 +1,166 @@
+"""One retraining job: the paper's loop on live data, then the gate. It touches no service."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from model import scoring
+from model.encoder import Encoder
+from model.errors import TanpriError
+from model.head import Head
+from training import gate, method, metrics
+from training.encoded import Encoded, Unlabelled
+from training.examples import Example, gist
+from training.features import Features, Passages
+from training.live_data import LiveData
+from training.recipe import Recipe
+from training.report import Report
+from training.sources import Library, Source
+from training.teacher import Teacher
+
+# The live head is the starting point, so a few gentle epochs are enough.
+RECIPE = Recipe(learning_rate=0.001, max_epochs=3, patience=None)
+
+
+class Outcome(NamedTuple):
+    candidate: Head
+    report: Report
+
+
+@dataclass(frozen=True)
+class Retraining:
+    encoder: Encoder
+    features: Features
+    # The second teacher's features, if there is one.
+    sentences: Features | None
+    library: Library
+    recipe: Recipe = RECIPE
+
+    def run(self, live: Head, first: Head, data: LiveData, seed: int = 0) -> Outcome:
+        """`first` is the first head of the live one's lineage."""
+        started = time.monotonic()
+        source, notes, is_complete = self._source(live, data.labels)
+        human = Source.split(data.labels)
+        texts = [post.text for post in data.posts]
+        train = Encoded.of(source.train, self.features)
+        train += Encoded.of(human.train, self.features, store=False)
+        validation = Encoded.of(source.validation, self.features)
+        target = Unlabelled(
+            texts, [post.lang for post in data.posts], self.features.get(texts, store=False)
+        )
+        task = method.Task(train, validation, target, self.recipe, seed)
+
+        teacher_scores = self._teacher_scores(source.train, human.train, texts)
+        notes.append(f"Second teacher: {'not ' if teacher_scores is None else ''}used.")
+        pseudo_labelled = Encoded([], [])
+        if any(target.features):
+            m1 = method.fit_m1(
+                live.network, task._replace(recipe=replace(self.recipe, max_epochs=1))
+            )
+            pseudo_labelled = method.label_target(m1, task, teacher_scores)
+        network = method.fit_m2(live.network, task, pseudo_labelled)
+        # A stand-in for the validation data would move the threshold for the wrong posts.
+        candidate = method.make_child(network, live, validation, recalibrate=is_complete)
+
+        unbiased = [index for index, post in enumerate(data.posts) if post.is_unbiased]
+        exam = _Exam(
+            validation,
+            Encoded.of(human.validation, self.features, store=False),
+            [target.features[index] for index in unbiased],
+        )
+        references = (
+            {f"the first head {first.version}": first} if first.version != live.version else {}
+        )
+        references[f"the live head {live.version}"] = live
+        checks = gate.judge(
+            exam.verdicts(candidate),
+            {name: exam.verdicts(head) for name, head in references.items()},
+            exam.truth(None if teacher_scores is None else teacher_scores[unbiased]),
+        )
+        failed = [check.finding for check in checks if not check.passed]
+        report = Report(
+            decision="refused" if failed else "passed",
+            reason=failed[0] if failed else "It passed every check.",
+            live=live.version,
+            candidate=candidate.version,
+            examples=_count(train.examples + pseudo_labelled.examples),
+            before=exam.figures(live),
+            after=exam.figures(candidate),
+            checks=checks,
+            notes=notes,
+            seconds=round(time.monotonic() - started, 1),
+        )
+        return Outcome(candidate, report)
+
+    def _source(self, live: Head, labels: Sequence[Example]) -> tuple[Source, list[str], bool]:
+        """The live head's source data, or as much of it as this machine has, plus the seed set."""
+        found, notes = {}, []
+        for name in live.manifest.source_data:
+            try:
+                found[name] = self.library.source(name)
+            except TanpriError as error:
+                notes.append(f"Trained without {name}: {error}.")
+        is_complete = bool(found) and not notes
+        if not is_complete:
+            found["seed"] = self.library.source("seed")
+        notes.append(f"Source data: {', '.join(found)}.")
+        source = sum(found.values(), Source())
+        if labels:
+            labelled = {gist(label.text) for label in labels}
+            unlabelled = [example for example in source.train if gist(example.text) not in labelled]
+            source = replace(source, train=unlabelled)
+        return source, notes, is_complete
+
+    def _teacher_scores(
+        self, source: list[Example], human: list[Example], texts: list[str]
+    ) -> Tensor | None:
+        if not self.sentences or not texts:
+            return None
+        self.sentences.get([example.text for example in source])
+        return Teacher(self.sentences, source + human, store=False).scores(texts, store=False)
+
+
+class _Exam(NamedTuple):
+    """The posts that the gate looks at. No head was trained on their labels."""
+
+    validation: Encoded
+    human: Encoded
+    sample: list[Passages]
+
+    def verdicts(self, head: Head) -> gate.Verdicts:
+        sets = self.validation.features, self.human.features, self.sample
+        return gate.Verdicts(*(_flags(head, posts) for posts in sets))
+
+    def truth(self, teacher_scores: Tensor | None) -> gate.Truth:
+        teacher = None if teacher_scores is None else (teacher_scores >= 0.5).numpy()
+        return gate.Truth(
+            self.validation.labels.bool().numpy(), self.human.labels.bool().numpy(), teacher
+        )
+
+    def figures(self, head: Head) -> dict[str, dict[str, float]]:
+        labelled = {"validation": self.validation, "human labels": self.human}
+        figures = {
+            name: metrics.measure_network(head.network, data, head.manifest.threshold)
+            for name, data in labelled.items()
+            if len(data)
+        }
+        if self.sample:
+            figures["sample"] = {"flagged": round(float(_flags(head, self.sample).mean()), 4)}
+        return figures
+
+
+def _flags(head: Head, posts: Sequence[Passages]) -> gate.Flags:
+    scores = scoring.logits(head.network, posts)[:, 0].sigmoid()
+    return np.asarray(scores >= head.manifest.threshold)
+
+
+def _count(examples: Sequence[Example]) -> dict[str, dict[str, int]]:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for example in examples:
+        counts[example.origin][example.lang or "unknown"] += 1
+    return {origin: dict(languages.most_common()) for origin, languages in counts.items()}
