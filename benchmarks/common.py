@@ -1,6 +1,8 @@
 """What the benchmarks share: the data's folder, and a local pipeline to send posts through."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +15,12 @@ from stream.settings import DataSettings, KafkaSettings
 from tanpri.services.launcher import Services, local_services
 from tanpri.services.processes import Child
 from tanpri.services.tanpri_child import tanpri_child
+from training import teacher
+from training.encoded import Encoded
+from training.examples import Example
 from training.features import Features
+from training.metrics import measure_network
+from training.retrain import Retraining
 from training.sources import Library
 
 DATA = DataSettings()
@@ -48,3 +55,18 @@ def pipeline(**worker_settings: object) -> Iterator[Pipeline]:
     ):
         worker.wait_for_output("partitions assigned")
         yield Pipeline(services, KafkaSettings.model_construct(brokers=services.brokers), worker)
+
+
+def retraining_for(head: Head, teacher_name: str) -> Retraining:
+    encoder = encoder_for(head, transformer_for(head, None, "auto"))
+    sentences = teacher.load(teacher_name, "auto", DATA.cache)
+    return Retraining(encoder, Features.of_words(encoder, DATA.cache), sentences, LIBRARY)
+
+
+def figures_of(head: Head, examples: Sequence[Example], features: Features) -> dict[str, float]:
+    return measure_network(head.network, Encoded.of(examples, features), head.manifest.threshold)
+
+
+def run_tanpri(*arguments: object, stdin: bytes | None = None) -> bytes:
+    command = [sys.executable, "-m", "tanpri", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout

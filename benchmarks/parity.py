@@ -1,10 +1,8 @@
 """Sends the corpus's test split through Kafka, and compares the labels with `tanpri classify`."""
 
 import json
-import subprocess
-import sys
 
-from benchmarks.common import LIBRARY, pipeline
+from benchmarks.common import LIBRARY, pipeline, run_tanpri
 from stream.subscribe import read_to_end
 from training.metrics import measure
 
@@ -16,13 +14,9 @@ def main() -> None:
         running.stream(texts)
         records = read_to_end(running.kafka, running.kafka.requests_topic)
     published = {int(record.key) for record in records}
-    printed = subprocess.run(
-        [sys.executable, "-m", "tanpri", "classify", "--all", "-"],
-        input="\n".join(json.dumps({"text": text}) for text in texts).encode(),
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    events = [json.loads(line) for line in printed.stdout.splitlines()]
+    lines = "\n".join(json.dumps({"text": text}) for text in texts)
+    printed = run_tanpri("classify", "--all", "-", stdin=lines.encode())
+    events = [json.loads(line) for line in printed.splitlines()]
     flags = [index in published for index in range(len(texts))]
     differing = [
         e["score"]

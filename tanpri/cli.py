@@ -33,7 +33,7 @@ for command in (
 
 registry = typer.Typer(help="The head registry.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(registry, name="models")
-for name, command in {
+for name, subcommand in {
     "list": models.list_versions,
     "show": models.show,
     "promote": models.promote,
@@ -42,7 +42,7 @@ for name, command in {
     "import": models.import_file,
     "auto-promote": models.auto_promote,
 }.items():
-    registry.command(name)(with_flags(command))
+    registry.command(name)(with_flags(subcommand))  # type: ignore[arg-type]
 
 
 def main() -> None:

@@ -42,7 +42,8 @@ def learn(examples: Sequence[Example], features: Features) -> tuple[float, ...]:
     labels, weights = data.labels, data.weights
     mix = torch.zeros(layers.shape[1], requires_grad=True)
     probe = torch.zeros(layers.shape[2], requires_grad=True)
-    optimiser = torch.optim.Adam([{"params": [mix], "lr": 0.02}, {"params": [probe]}], lr=0.003)
+    groups = [{"params": [mix], "lr": 0.02}, {"params": [probe], "lr": 0.003}]
+    optimiser = torch.optim.Adam(groups)
     for _ in range(_STEPS):
         mixed = mix.softmax(0) @ layers
         logits = (mixed - mixed.mean(0)) / mixed.std(0).clamp_min(1e-6) @ probe

@@ -22,7 +22,7 @@ class LiveData:
 
     @classmethod
     def of(cls, posts: list[PoolPost], labels: list[Example]) -> "LiveData":
-        """`labels` come oldest first. The latest wins, and a labelled text is no longer unlabelled."""
+        """`labels` come oldest first. The latest wins, and a labelled text leaves the posts."""
         latest = {gist(label.text): replace(label, weight=HUMAN_WEIGHT) for label in labels}
         distinct = {gist(post.text): post for post in sorted(posts, key=lambda p: p.is_unbiased)}
         return cls(

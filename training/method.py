@@ -13,7 +13,7 @@ from model.words import PREPROCESSING_VERSION
 from training import calibration, metrics
 from training.encoded import Encoded, Unlabelled
 from training.fit import fit_realigned, fit_task
-from training.pseudo_labels import pseudo_label
+from training.pseudo_labels import blend, pseudo_label
 from training.realignment import RealignedNetworks
 from training.recipe import Recipe
 
@@ -37,11 +37,11 @@ def fit_m1(start: AttentionNetwork, task: Task) -> RealignedNetworks:
     return fit_realigned(start, task.train, target, task.validation, task.recipe, task.seed)
 
 
-def label_target(m1: RealignedNetworks, task: Task, teacher_scores: Tensor | None) -> Encoded:
-    scores = scoring.logits(m1, task.target.features)[:, 0].sigmoid()
-    if teacher_scores is not None:
-        scores = teacher_scores
-    return pseudo_label(task.target, scores, task.recipe.confidence, task.seed)
+def label_target(m1: RealignedNetworks, task: Task, teacher_logits: Tensor | None) -> Encoded:
+    logits = scoring.logits(m1, task.target.features)[:, 0]
+    if teacher_logits is not None:
+        logits = blend(teacher_logits, logits)
+    return pseudo_label(task.target, logits.sigmoid(), task.recipe.confidence, task.seed)
 
 
 def fit_m2(start: AttentionNetwork, task: Task, pseudo_labelled: Encoded) -> AttentionNetwork:

@@ -2,10 +2,23 @@
 
 import random
 
+import torch
 from torch import Tensor
 
 from training.encoded import Encoded, Unlabelled
 from training.examples import Example
+
+
+def blend(teacher: Tensor, m1: Tensor) -> Tensor:
+    """M1 gets up to half the say, by how well it agrees with the teacher.
+
+    In a language that it cannot read M1 is confidently wrong, so only its ranking counts.
+    """
+    agreement = torch.corrcoef(torch.stack([teacher, m1]))[0, 1]
+    if not agreement > 0:
+        return teacher
+    rescaled = (m1 - m1.mean()) / m1.std() * teacher.std() + teacher.mean()
+    return torch.lerp(teacher, rescaled, agreement / 2)
 
 
 def pseudo_label(target: Unlabelled, scores: Tensor, confidence: float, seed: int) -> Encoded:

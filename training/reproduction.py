@@ -22,7 +22,7 @@ from training.fit import new_network
 from training.metrics import measure, measure_network
 from training.progress import say
 from training.recipe import Recipe
-from training.teacher import Teacher
+from training.teacher import ANCHOR_FOR_TRANSLATIONS, Teacher
 
 DIRECTIONS = {"en → ml": ("english", "original"), "ml → en": ("original", "english")}
 # Krishnan, Purohit and Rangwala (2020): accuracy on the target, and on the source.
@@ -92,10 +92,10 @@ def fit_networks(
             yield name, method.fit_m1(start, ablated)
     yield "M2", method.fit_m2(start, task, method.label_target(m1, task, None))
     if sentences:
-        scores = Teacher(sentences, data.train).scores(data.target)
+        logits = Teacher(sentences, data.train).logits(data.target, ANCHOR_FOR_TRANSLATIONS)
         yield (
             "M2, second teacher",
-            method.fit_m2(start, task, method.label_target(m1, task, scores)),
+            method.fit_m2(start, task, method.label_target(m1, task, logits)),
         )
 
 

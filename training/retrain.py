@@ -1,5 +1,6 @@
 """One retraining job: the paper's loop on live data, then the gate. It touches no service."""
 
+import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ from training.teacher import Teacher
 
 # The live head is the starting point, so a few gentle epochs are enough.
 RECIPE = Recipe(learning_rate=0.001, max_epochs=3, patience=None)
+# Each job replays a fresh sample of the source, so that live data is not drowned out.
+_SOURCE_SAMPLE = 6000
 
 
 class Outcome(NamedTuple):
@@ -48,6 +51,8 @@ class Retraining:
         human = Source.split(data.labels)
         texts = [post.text for post in data.posts]
         train = Encoded.of(source.train, self.features)
+        sampler = random.Random(f"{live.version} {seed}")
+        train = train.pick(sampler.sample(range(len(train)), min(len(train), _SOURCE_SAMPLE)))
         train += Encoded.of(human.train, self.features, store=False)
         validation = Encoded.of(source.validation, self.features)
         target = Unlabelled(
@@ -55,14 +60,14 @@ class Retraining:
         )
         task = method.Task(train, validation, target, self.recipe, seed)
 
-        teacher_scores = self._teacher_scores(source.train, human.train, texts)
-        notes.append(f"Second teacher: {'not ' if teacher_scores is None else ''}used.")
+        teacher_logits = self._teacher_logits(source.train, human.train, texts)
+        notes.append(f"Second teacher: {'not ' if teacher_logits is None else ''}used.")
         pseudo_labelled = Encoded([], [])
         if any(target.features):
             m1 = method.fit_m1(
                 live.network, task._replace(recipe=replace(self.recipe, max_epochs=1))
             )
-            pseudo_labelled = method.label_target(m1, task, teacher_scores)
+            pseudo_labelled = method.label_target(m1, task, teacher_logits)
         network = method.fit_m2(live.network, task, pseudo_labelled)
         # A stand-in for the validation data would move the threshold for the wrong posts.
         candidate = method.make_child(network, live, validation, recalibrate=is_complete)
@@ -80,7 +85,7 @@ class Retraining:
         checks = gate.judge(
             exam.verdicts(candidate),
             {name: exam.verdicts(head) for name, head in references.items()},
-            exam.truth(None if teacher_scores is None else teacher_scores[unbiased]),
+            exam.truth(None if teacher_logits is None else teacher_logits[unbiased]),
         )
         failed = [check.finding for check in checks if not check.passed]
         report = Report(
@@ -116,13 +121,13 @@ class Retraining:
             source = replace(source, train=unlabelled)
         return source, notes, is_complete
 
-    def _teacher_scores(
+    def _teacher_logits(
         self, source: list[Example], human: list[Example], texts: list[str]
     ) -> Tensor | None:
         if not self.sentences or not texts:
             return None
         self.sentences.get([example.text for example in source])
-        return Teacher(self.sentences, source + human, store=False).scores(texts, store=False)
+        return Teacher(self.sentences, source + human, store=False).logits(texts, store=False)
 
 
 class _Exam(NamedTuple):
@@ -136,8 +141,8 @@ class _Exam(NamedTuple):
         sets = self.validation.features, self.human.features, self.sample
         return gate.Verdicts(*(_flags(head, posts) for posts in sets))
 
-    def truth(self, teacher_scores: Tensor | None) -> gate.Truth:
-        teacher = None if teacher_scores is None else (teacher_scores >= 0.5).numpy()
+    def truth(self, teacher_logits: Tensor | None) -> gate.Truth:
+        teacher = None if teacher_logits is None else (teacher_logits >= 0).numpy()
         return gate.Truth(
             self.validation.labels.bool().numpy(), self.human.labels.bool().numpy(), teacher
         )

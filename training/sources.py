@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from training.examples import Example, gist
 
 FILE_PREFIX = "file:"
 _CRISISLEX_VALIDATION = 250
+# The corpus is four times larger, and has only two languages.
+_SEED_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class Library:
                 return Source(negatives[_CRISISLEX_VALIDATION:], negatives[:_CRISISLEX_VALIDATION])
             case "seed":
                 posts = seed.load()
-                return Source(posts.train, posts.validation)
+                weighted = [replace(post, weight=_SEED_WEIGHT) for post in posts.train]
+                return Source(weighted, posts.validation)
             case "augmented":
                 return Source(tweet_style(self.corpus.train.english + seed.load().train))
             case _ if name.startswith(FILE_PREFIX):

@@ -19,7 +19,12 @@ from training.examples import Example
 from training.features import Features, Passages
 from training.progress import say
 
-_REGULARISATION = 0.002
+_REGULARISATION = 0.0005
+# A new language shifts every score, so the target's scores are lined up with the source's at one
+# quantile. The median suits a target with as many requests as the source. In a stream they are
+# rare, and only the low scores are comparable.
+ANCHOR_FOR_TRANSLATIONS = 0.5
+ANCHOR_FOR_STREAMS = 0.25
 
 
 def load(name: str, device: Device, cache: Path) -> Features | None:
@@ -34,7 +39,7 @@ def load(name: str, device: Device, cache: Path) -> Features | None:
 
 
 def sentence_features(transformer: Transformer, cache: Path) -> Features:
-    """One vector for each text: the last layer's start token, which LaBSE aligns across languages."""
+    """For each text, the last layer's start token, which LaBSE aligns across languages."""
 
     def encode(texts: Sequence[str]) -> list[Passages]:
         plain = [words.read(text).text for text in texts]
@@ -54,17 +59,23 @@ class Teacher:
 
     def __init__(self, features: Features, examples: Sequence[Example], store: bool = True):
         self._features = features
+        vectors = self._vectors([example.text for example in examples], store)
         self._model = make_pipeline(
             StandardScaler(),
             LogisticRegression(C=_REGULARISATION, class_weight="balanced", max_iter=300),
         ).fit(
-            self._vectors([example.text for example in examples], store),
+            vectors,
             [example.is_request for example in examples],
             logisticregression__sample_weight=[example.weight for example in examples],
         )
+        self._source_logits = self._model.decision_function(vectors)
 
-    def scores(self, texts: Sequence[str], store: bool = True) -> Tensor:
-        return torch.tensor(self._model.predict_proba(self._vectors(texts, store))[:, 1]).float()
+    def logits(
+        self, texts: Sequence[str], anchor: float = ANCHOR_FOR_STREAMS, store: bool = True
+    ) -> Tensor:
+        logits = self._model.decision_function(self._vectors(texts, store))
+        shift = np.quantile(self._source_logits, anchor) - np.quantile(logits, anchor)
+        return torch.tensor(logits + shift).float()
 
     def _vectors(self, texts: Sequence[str], store: bool) -> np.ndarray:
         return (

@@ -57,8 +57,8 @@ def train(
     stages: dict[str, scoring.Network] = {"baseline": network}
     if any(task.target.features):
         stages["M1"] = m1 = method.fit_m1(start, task)
-        teacher_scores = teacher.scores(target) if teacher else None
-        pseudo_labelled = method.label_target(m1, task, teacher_scores)
+        teacher_logits = teacher.logits(target) if teacher else None
+        pseudo_labelled = method.label_target(m1, task, teacher_logits)
         stages["M2"] = network = method.fit_m2(start, task, pseudo_labelled)
     figures = {
         name: metrics.measure_network(stage, task.validation, calibration.THRESHOLD)

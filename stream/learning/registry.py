@@ -143,7 +143,7 @@ class Registry:
             self._redis.set(self._paused, 1)
 
     def prune(self, keep: int) -> None:
-        """Keeps the newest `keep`, the last `keep` rollback steps, and their lineages' first heads."""
+        """Keeps the newest `keep`, as many rollback steps, and their lineages' first heads."""
 
         def change(transaction: Any) -> None:
             versions = self.versions()

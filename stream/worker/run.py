@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
-from faust.types import Message, StreamT
+from faust.types import Message
 
 from model.errors import TanpriError
 from stream import topics
@@ -87,11 +87,11 @@ class Worker:
         )
 
         @app.agent(app.topic(*self._kafka.input_topics))
-        async def read_posts(stream: StreamT[bytes]) -> None:
+        async def read_posts(stream: Any) -> None:
             async for event in stream.noack().events():
                 await self._batcher.put(event.message)
 
-        @app.on_partitions_assigned.connect
+        @app.on_partitions_assigned.connect  # type: ignore[arg-type]
         async def report(_: Any, assigned: set[Any], **__: Any) -> None:
             log.info("partitions assigned", count=len(assigned))
 

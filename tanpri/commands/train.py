@@ -1,5 +1,6 @@
 """Commands that fit heads."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -100,7 +101,7 @@ def reproduce(
     from tanpri import display
     from training import reproduction, teacher
     from training.features import Features, FeatureSource
-    from training.recipe import PAPER, Recipe
+    from training.recipe import PAPER, QUICK
     from training.sources import Library
     from training.words_alone import WordsAlone
 
@@ -111,7 +112,10 @@ def reproduce(
         vectors, recipe, sentences = WordsAlone(large, PAPER.max_words, data.cache), PAPER, None
     else:
         base = Transformer(encoding.encoder or ENCODER, depth=LAYERS, device=encoding.device)
-        vectors, recipe = Features.of_words(Encoder(base), data.cache), Recipe(needs_weight=0)
+        vectors, recipe = (
+            Features.of_words(Encoder(base), data.cache),
+            replace(QUICK, needs_weight=0),
+        )
         sentences = teacher.load(data.teacher, encoding.device, data.cache)
     results = reproduction.run(corpus, vectors, sentences, recipe, seeds, ablations)
     title = f"Accuracy on the target (and the source) language: mean ± deviation of {seeds} seeds"

@@ -19,12 +19,21 @@ def read(tmp_path, name, content, **settings):
     [
         ("a.csv", 'id,text,label\n1,"água, já",request\n2,"a ""match""\nday",other\n'),
         ("a.CSV", '\ufeffID;Text;Label\r\n1;água, já;1\r\n;;\r\n2;"a ""match""\r\nday";0'),
-        ("a.csv", 'sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\nYes;água, já;1;\nno;"a ""match""\nday";2;\n'),
+        (
+            "a.csv",
+            'sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\nYes;água, já;1;\nno;"a ""match""\nday";2;\n',
+        ),
         ("a.tsv", 'id\ttext\tlabel\r1\tágua, já\tTRUE\r2\t"a ""match""\nday"\tFALSE\r'),
-        ("a.jsonl", '{"id":1,"text":"água, já","label":1}\r\n\r\n{"id":2,"text":"a \\"match\\"\\nday","label":false}'),
-        ("a.json", '[\n{"id":1,\n"text":"água, já","label":1},\n{"id":2,"text":"a \\"match\\"\\nday","label":0}]'),
+        (
+            "a.jsonl",
+            '{"id":1,"text":"água, já","label":1}\r\n\r\n{"id":2,"text":"a \\"match\\"\\nday","label":false}',
+        ),
+        (
+            "a.json",
+            '[\n{"id":1,\n"text":"água, já","label":1},\n{"id":2,"text":"a \\"match\\"\\nday","label":0}]',
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name, content):
     posts, reader = read(tmp_path, name, content)
     assert posts == CLEAN

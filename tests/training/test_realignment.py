@@ -13,13 +13,14 @@ from training.realignment import (
     attention_loss,
 )
 
-# At unit length, the task's rows are (0.6, 0.8) and (1, 0), and the language's (0.8, 0.6) and (0, 1).
+# At unit length, the task's rows are (0.6, 0.8), (1, 0), and the language's (0.8, 0.6), (0, 1).
 TASK = torch.tensor([[3 / 7, 4 / 7, 0], [1, 0, 0]])
 LANGUAGE = torch.tensor([[4 / 7, 3 / 7, 0], [0, 1, 0]])
 
 
 def test_attention_difference():
-    # (0.6, 0.8) - 0.5 (0.8, 0.6) = (0.2, 0.5), of length √0.29. (1, 0) - 0.5 (0, 1) has length √1.25.
+    # (0.6, 0.8) - 0.5 (0.8, 0.6) = (0.2, 0.5), of length √0.29.
+    # (1, 0) - 0.5 (0, 1) has length √1.25.
     expected = torch.tensor([[0.37139, 0.92848, 0], [0.89443, -0.44721, 0]])
     assert torch.allclose(attention_difference(TASK, LANGUAGE, gamma=0.5), expected, atol=1e-5)
 
