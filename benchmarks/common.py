@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from model.classifier import encoder_for, transformer_for
 from model.head import Head
+from stream.files.library import library_for
 from stream.lag import lag_meter
 from stream.send import send
-from stream.settings import DataSettings, KafkaSettings
+from stream.settings import DataSettings, FileSettings, KafkaSettings
 from tanpri.services.launcher import Services, local_services
 from tanpri.services.processes import Child
 from tanpri.services.tanpri_child import tanpri_child
@@ -21,10 +22,9 @@ from training.examples import Example
 from training.features import Features
 from training.metrics import measure_network
 from training.retrain import Retraining
-from training.sources import Library
 
 DATA = DataSettings()
-LIBRARY = Library(DATA.corpus, DATA.crisislex, lambda _: [])
+LIBRARY = library_for(DATA, FileSettings())
 _GROUP = "benchmark"
 
 

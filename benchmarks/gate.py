@@ -9,7 +9,7 @@ from model.head import Head
 from training import method
 from training.live_data import LiveData, PoolPost
 from training.pseudo_labels import pseudo_label
-from training.sources import Library
+from training.sources import NO_CORPUS
 
 _ROUNDS = 10
 _POOL = 1000
@@ -42,7 +42,9 @@ def main() -> None:
         report = retraining.run(first, first, pool(0)).report
     print(f"flipped pseudo-labels: {report.decision}.", *(c.finding for c in report.checks))
 
-    offline = replace(retraining, library=Library(None, None, lambda _: []))
+    offline = replace(
+        retraining, library=replace(LIBRARY, corpus_folder=NO_CORPUS, crisislex_folder=None)
+    )
     candidate, report = offline.run(first, first, pool(0))
     print(f"with no corpus: {report.decision}; on the full validation data {accuracy(candidate)}")
 

@@ -17,8 +17,7 @@ from model.head import Head
 from model.keywords import Keyword
 from tanpri import display
 from training.encoded import Encoded
-from training.examples import Example
-from training.metrics import measure
+from training.metrics import by_language, measure
 
 _THRESHOLDS = (0.2, 0.35, 0.5, 0.7, 0.9)
 # Water, food and tents, in English, Haitian Creole and French.
@@ -43,7 +42,7 @@ def main(head: Path | None = None, split: Literal["validation", "test"] = "test"
     for name in sets:
         display.figures(name, {f"{t}": measure(sets[name], scores[name], t) for t in _THRESHOLDS})
     for name in ("everyday tweets", "seed, unseen languages"):
-        display.figures(name, _by_language(sets[name], scores[name], threshold))
+        display.figures(name, by_language(sets[name], scores[name], threshold))
 
     rows = []
     for name in (name for name in sets if sets[name][0].needs is not None):
@@ -62,16 +61,6 @@ def main(head: Path | None = None, split: Literal["validation", "test"] = "test"
     classifier = Classifier(transformer_for(loaded, None, "auto"), loaded)
     for name, pattern in _NEED_WORDS.items():
         _keywords(classifier, name, [e.text for e in sets[name] if e.is_request], pattern)
-
-
-def _by_language(
-    examples: list[Example], scores: list[float], threshold: float
-) -> dict[str, dict[str, float]]:
-    figures = {}
-    for lang in sorted({str(example.lang) for example in examples}):
-        own = [index for index, example in enumerate(examples) if example.lang == lang]
-        figures[lang] = measure([examples[i] for i in own], [scores[i] for i in own], threshold)
-    return figures
 
 
 def _keywords(classifier: Classifier, name: str, texts: list[str], pattern: str) -> None:

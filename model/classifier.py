@@ -14,6 +14,9 @@ from model.keywords import Keyword
 from model.precision import Device
 from model.transformer import Transformer
 
+# Bounds the word vectors held at once, when a batch is all long posts.
+_CHARACTERS_AT_ONCE = 100_000
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -33,6 +36,16 @@ class Classifier:
         self._network = copy.deepcopy(head.network).to(transformer.device)
 
     def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        verdicts: list[Verdict] = []
+        first = characters = 0
+        for last, text in enumerate(texts, 1):
+            characters += len(text)
+            if characters >= _CHARACTERS_AT_ONCE or last == len(texts):
+                verdicts += self._classify(texts[first:last])
+                first, characters = last, 0
+        return verdicts
+
+    def _classify(self, texts: Sequence[str]) -> list[Verdict]:
         posts = self.encoder.encode(texts)
         results = scoring.score(self._network, [[part.vectors for part in post] for post in posts])
         verdicts = []

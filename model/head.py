@@ -16,6 +16,8 @@ from model.network import AttentionNetwork
 from model.words import PREPROCESSING_VERSION
 
 BUNDLED = Path(__file__).with_name("bundled.safetensors")
+# Trained on the same data without M1 or M2, for `tanpri explain` to compare with.
+BUNDLED_BASELINE = BUNDLED.with_name("baseline.safetensors")
 MAX_BYTES = 64 * 2**20
 
 

@@ -14,8 +14,9 @@ MAX_CHARACTERS = 30_000
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _SPACED_RUN = rf"{_SPACED_LETTER}(?:(?!https?://)[{_SPACED_LETTER}\p{{M}}])*+"
-_LINK_TAIL = rf"[^\s{_UNSPACED}、。，！？）」]*+"
-_HANDLE = r"[@＠][A-Za-z0-9_]++(?:[.@-][a-z0-9_]++)*+"
+# In a script without spaces, a link ends where the sentence resumes.
+_LINK_TAIL = rf"(?:(?<=[/=])[{_UNSPACED}]++|(?!,\p{{L}})[^\s{_UNSPACED}、。，！？）」])*+"
+_HANDLE = r"[@＠][\p{Latin}0-9_]++(?:[.@-][a-z0-9_]++)*+(?:['’]s\b)?"
 _HOST = r"(?:[a-z0-9-]{1,63}+\.){1,6}"
 _NOISE = rf"""
     (?i:https?://){_LINK_TAIL}
@@ -23,9 +24,9 @@ _NOISE = rf"""
         (?i:www\.){_LINK_TAIL}
       | https?\b[:/…]*+                                  # a link that a retweet cut short
       | (?:(?i:RT|MT|via)\s*+)?{_HANDLE}:?
-      | [A-Za-z0-9_.+-]{{1,64}}+@{_HOST}[a-z]{{2,}}+
-      | {_HOST}(?:com|org|net|gov|edu)\b(?:\.[a-z]{{2}}\b)?(?:/{_LINK_TAIL})?
-      | {_HOST}(?:app|be|co|gl|gd|info|io|it|ly|me|social|to|tv)/{_LINK_TAIL}
+      | [A-Za-z0-9_.+-]{{1,64}}+@(?i:{_HOST}[a-z]{{2,}}+)
+      | (?i:{_HOST})(?:com|org|net|gov|edu)\b(?:\.[a-z]{{2}}\b)?(?:/{_LINK_TAIL})?
+      | (?i:{_HOST})(?:[a-z]{{2}}|app|info|social)/{_LINK_TAIL}
     )
 """
 _PIECE = regex.compile(
@@ -35,7 +36,7 @@ _PIECE = regex.compile(
       | (?P<tag>[\#＃_]++)
       | (?P<unspaced>[[{_UNSPACED}]&&[\p{{L}}\p{{M}}\p{{N}}]]++)
       | (?P<word>{_SPACED_RUN}(?:['’\u00ad\u200c\u200d-](?!{_NOISE}){_SPACED_RUN})*+)
-      | (?P<symbol>\X)
+      | (?P<symbol>\p{{Regional_Indicator}}{{1,2}}|\X)
       | \Z )
     """,
     regex.VERBOSE | regex.V1,

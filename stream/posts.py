@@ -12,8 +12,11 @@ from pydantic import AwareDatetime, TypeAdapter
 from model.errors import TanpriError
 from model.words import MAX_CHARACTERS
 
+PLAIN = "plain"
 MAX_RECORD_BYTES = 4 * 2**20
 MAX_FIELD_CHARACTERS = 512
+# UTF-16 read as UTF-8 has a NUL beside each Latin letter. A stray NUL is harmless.
+WIDE_TEXT = re.compile("\0[^\0]\0|^\0\n?$")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _TIME = TypeAdapter(AwareDatetime)
@@ -70,7 +73,7 @@ def require_label(post: Post) -> bool:
 def _fields(content: str) -> Mapping[str, Any] | None:
     if not content.strip():
         return None
-    if "\0" in content:
+    if WIDE_TEXT.search(content):
         raise Unreadable("binary data, or text that is not UTF-8")
     try:
         # Not orjson: it rounds very long ids, and refuses a post cut in the middle of an emoji.
@@ -95,7 +98,7 @@ def _post(fields: Mapping[str, Any], origin: str) -> Post:
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"the text is over {MAX_CHARACTERS:,} characters")
     return Post(
-        platform=_short(fields.get("platform")) or "plain",
+        platform=_short(fields.get("platform")) or PLAIN,
         id=_short(fields.get("id")) or origin,
         text=_LONE_SURROGATE.sub("\ufffd", text),
         lang=_short(fields.get("lang")),
@@ -115,6 +118,8 @@ def _short(value: object) -> str | None:
 def _timestamp(value: object) -> str | None:
     """UTC where the time zone is known. Any other time stays as written, since it is ambiguous."""
     written = _short(value)
+    if written and re.fullmatch(r"[\d.]{1,8}|\d{12}|\d{14,}", written):
+        return written  # Such as 20100117, which is no Unix time in seconds or milliseconds.
     try:
         moment = _TIME.validate_python(written).astimezone(UTC)
     except (ValueError, OverflowError):

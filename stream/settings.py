@@ -125,7 +125,7 @@ class CacheSettings(Settings):
 
 class DataSettings(CacheSettings):
     corpus: Path | None = None
-    """A folder that holds the Disaster Response Messages files, at any depth."""
+    """A folder that holds the corpus, at any depth, or "none". Default: download it."""
     crisislex: Path | None = None
     """A folder that holds the CrisisLexT26 files. Default: the corpus folder."""
     teacher: str = "sentence-transformers/LaBSE"

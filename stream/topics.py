@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from kafka.admin import ConfigResource
 from kafka.errors import TopicAlreadyExistsError
 
 from stream import clients
@@ -27,7 +28,8 @@ def known_topics(settings: KafkaSettings) -> dict[str, dict[str, Any]]:
     }
 
 
-def ensure(settings: KafkaSettings, names: Iterable[str]) -> None:
+def ensure(settings: KafkaSettings, names: Iterable[str]) -> list[str]:
+    """Returns the names that were missing."""
     known = known_topics(settings)
     with clients.admin(settings) as admin:
         missing = sorted(set(names) - set(admin.list_topics()))
@@ -37,3 +39,12 @@ def ensure(settings: KafkaSettings, names: Iterable[str]) -> None:
                 admin.create_topics({name: known.get(name, known[settings.requests_topic])})
         if missing:
             admin.wait_for_topics(missing)
+    return missing
+
+
+def is_compacted(settings: KafkaSettings, topic: str) -> bool:
+    with clients.admin(settings) as admin:
+        described = admin.describe_configs([ConfigResource("topic", topic)], config_filter="all")
+    policy = described["topic"].get(topic, {}).get("cleanup.policy")
+    # Without the right to read its settings, the topic gets the benefit of the doubt.
+    return policy is None or bool(policy["value"] == "compact")

@@ -1,11 +1,12 @@
 """The `tanpri` program: its commands, and how it reports failure."""
 
+import io
 import sys
 
 import typer
 
 from model.errors import TanpriError
-from tanpri.commands import classify, learning, local, models, streaming, train
+from tanpri.commands import classify, inspect, learning, local, models, streaming, train
 from tanpri.flags import with_flags
 
 app = typer.Typer(
@@ -23,8 +24,8 @@ for command in (
     local.services,
     local.demo,
     train.train,
-    classify.evaluate,
-    classify.explain,
+    inspect.evaluate,
+    inspect.explain,
     train.reproduce,
     learning.retrain,
     learning.trainer,
@@ -46,6 +47,9 @@ for name, subcommand in {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a script must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tanpri")
     except (TanpriError, OSError) as error:

@@ -68,6 +68,7 @@ def _retrain(
 ) -> None:
     """Without the corpus and the second teacher, so that the demo downloads nothing more."""
     from stream.learning.job import Job
+    from training.sources import NO_CORPUS
 
     kafka = KafkaSettings.model_construct(brokers=services.brokers)
     redis = RedisSettings.model_construct(redis_url=SecretStr(services.redis_url))
@@ -77,7 +78,7 @@ def _retrain(
         say("The first few sample posts' model-written labels stand in for human ones.")
         labelled = islice(FileReader(reading).posts([SAMPLE], labelled=True), _SAMPLE_LABELS)
         send.send(kafka, kafka.feedback_topic, starmap(feedback.as_message, labelled))
-    data = DataSettings.model_construct(cache=cache.cache, teacher="none")
+    data = DataSettings.model_construct(cache=cache.cache, corpus=NO_CORPUS, teacher="none")
     job = Job(JobSettings.model_construct(min_new_posts=1), model, data, reading)
     report = job.run_live(kafka, redis)
     reports.show(report)

@@ -69,11 +69,14 @@ def figures(title: str, rows: Mapping[str, Mapping[str, float]]) -> None:
     table(
         title,
         ["", *(name.replace("_", " ") for name in names)],
-        [
-            [label, *(f"{row[name]:.3f}" if name in row else "" for name in names)]
-            for label, row in rows.items()
-        ],
+        [[label, *(_figure(row.get(name)) for name in names)] for label, row in rows.items()],
     )
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
 
 
 def attention(text: str, verdict: "Verdict") -> None:

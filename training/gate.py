@@ -14,7 +14,7 @@ MAX_RATE_FACTOR = 2
 _MIN_SAMPLE = 30
 # Added to both request counts, so that 1 request against 3 is no explosion.
 _RATE_SMOOTHING = 5
-_MIN_BACKING_LABELS = 5
+_MIN_FIXED_LABELS = 2
 _MIN_TEACHER_GAIN = 0.02
 
 
@@ -63,10 +63,10 @@ def _compare(new: Verdicts, old: Verdicts, name: str, truth: Truth) -> Iterator[
     )
     if len(truth.human):
         before, after = (balanced_accuracy(head.human, truth.human) for head in (old, new))
-        counts = np.unique(truth.human, return_counts=True)[1]
-        one_mistake = 1 / (len(counts) * counts.min()) + 1e-9
+        # With few labels a single mistake is many points, and is forgiven.
+        extra = sum(max(0, -_fixed(new, old, truth.human, label)) for label in (False, True))
         yield Check(
-            passed=bool(after >= before - max(MAX_ACCURACY_LOSS, one_mistake)),
+            passed=after >= before - MAX_ACCURACY_LOSS or extra <= 1,
             finding=f"Balanced accuracy on {len(truth.human)} held-out human labels is {after:.1%},"
             f" against {before:.1%} for {name}.",
         )
@@ -83,7 +83,7 @@ def _rate_check(new: Verdicts, old: Verdicts, name: str, truth: Truth) -> Check:
     )
     if after > before * MAX_RATE_FACTOR:
         change = "the request rate has exploded"
-    elif after * MAX_RATE_FACTOR < before:
+    elif after * MAX_RATE_FACTOR < before or (old.sample.sum() > 2 and not new.sample.any()):
         change = "the request rate has collapsed"
     elif kept * MAX_RATE_FACTOR < before:
         # Flipped labels can leave the rate as it was, and flag the opposite posts.
@@ -96,10 +96,20 @@ def _rate_check(new: Verdicts, old: Verdicts, name: str, truth: Truth) -> Check:
     )
 
 
+def _fixed(new: Verdicts, old: Verdicts, human: Flags, label: bool) -> int:
+    """How many more of the posts with this human label the candidate gets right."""
+    return int(
+        (new.human[human == label] == label).sum() - (old.human[human == label] == label).sum()
+    )
+
+
 def _backer(new: Verdicts, old: Verdicts, truth: Truth) -> str | None:
-    fixed = (old.human != truth.human).sum() - (new.human != truth.human).sum()
-    if len(truth.human) >= _MIN_BACKING_LABELS and fixed > 0:
-        return "human labels"
+    # Labels of one class would back a head that flags everything, or nothing.
+    if len(np.unique(truth.human)) == 2:
+        before, after = (balanced_accuracy(head.human, truth.human) for head in (old, new))
+        fixed = sum(_fixed(new, old, truth.human, label) for label in (False, True))
+        if fixed >= _MIN_FIXED_LABELS and after > max(before, 0.5):
+            return "human labels"
     if truth.teacher is not None:
         before, after = (balanced_accuracy(head.sample, truth.teacher) for head in (old, new))
         if after >= max(before, 0.5) + _MIN_TEACHER_GAIN:

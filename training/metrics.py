@@ -1,5 +1,6 @@
 """How well scores agree with labels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,3 +37,20 @@ def measure(
 def measure_network(network: scoring.Network, data: Encoded, threshold: float) -> dict[str, float]:
     scores = scoring.logits(network, data.features)[:, 0].sigmoid().tolist()
     return measure(data.examples, scores, threshold)
+
+
+def by_language(
+    examples: Sequence[Example], scores: Sequence[float], threshold: float
+) -> dict[str, dict[str, float]]:
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for index, example in enumerate(examples):
+        groups[example.lang or "unknown"].append(index)
+    return {
+        lang: counts(own := [examples[i] for i in indices])
+        | measure(own, [scores[i] for i in indices], threshold)
+        for lang, indices in sorted(groups.items())
+    }
+
+
+def counts(examples: Sequence[Example]) -> dict[str, float]:
+    return {"posts": len(examples), "requests": sum(example.is_request for example in examples)}

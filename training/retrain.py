@@ -117,8 +117,8 @@ class Retraining:
         source = sum(found.values(), Source())
         if labels:
             labelled = {gist(label.text) for label in labels}
-            unlabelled = [example for example in source.train if gist(example.text) not in labelled]
-            source = replace(source, train=unlabelled)
+            parts = source.train, source.validation
+            source = Source(*([e for e in part if gist(e.text) not in labelled] for part in parts))
         return source, notes, is_complete
 
     def _teacher_logits(

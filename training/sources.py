@@ -8,9 +8,10 @@ from pathlib import Path
 
 from model.errors import TanpriError
 from training.augmentation import tweet_style
-from training.data import corpus, crisislex, seed
+from training.data import corpus, crisislex, download, seed
 from training.examples import Example, gist
 
+NO_CORPUS = Path("none")
 FILE_PREFIX = "file:"
 _CRISISLEX_VALIDATION = 250
 # The corpus is four times larger, and has only two languages.
@@ -41,15 +42,26 @@ class Library:
 
     corpus_folder: Path | None
     crisislex_folder: Path | None
+    cache: Path
     read_file: Callable[[Path], list[Example]]
 
     @cached_property
     def corpus(self) -> corpus.Corpus:
-        return corpus.load(_require(self.corpus_folder, "--corpus"))
+        if self.corpus_folder == NO_CORPUS:
+            raise TanpriError("the corpus is turned off")
+        return corpus.load(self.corpus_folder or download.fetch_corpus(self.cache))
 
     @cached_property
     def crisislex(self) -> crisislex.CrisisLex:
-        return crisislex.load(_require(self.crisislex_folder or self.corpus_folder, "--crisislex"))
+        folder = self.crisislex_folder or self.corpus_folder
+        if folder is None or folder == NO_CORPUS:
+            raise TanpriError("--crisislex is not set")
+        return crisislex.load(folder)
+
+    def has_crisislex(self) -> bool:
+        """True too where its folder was named, so that a wrong name is an error later."""
+        beside_corpus = self.corpus_folder and any(self.corpus_folder.rglob(crisislex.FILES))
+        return bool(self.crisislex_folder or beside_corpus)
 
     def source(self, name: str) -> Source:
         match name:
@@ -72,9 +84,3 @@ class Library:
 
     def sources(self, names: Sequence[str]) -> Source:
         return sum(map(self.source, names), Source())
-
-
-def _require(folder: Path | None, flag: str) -> Path:
-    if folder is None:
-        raise TanpriError(f"set {flag} to the data's folder; docs/training.md says where to get it")
-    return folder

@@ -1,5 +1,6 @@
 """Trains a head from nothing: the baseline, M1, then M2."""
 
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _MIN_OF_EACH_CLASS = 3
 
 class Trained(NamedTuple):
     head: Head
+    baseline: Head
     # Each stage's figures on the validation data.
     stages: dict[str, dict[str, float]]
 
@@ -53,7 +55,7 @@ def train(
         seed,
     )
     start = new_network(task.train, recipe, seed)
-    network = method.fit_baseline(start, task)
+    network = baseline = method.fit_baseline(start, task)
     stages: dict[str, scoring.Network] = {"baseline": network}
     if any(task.target.features):
         stages["M1"] = m1 = method.fit_m1(start, task)
@@ -64,6 +66,8 @@ def train(
         name: metrics.measure_network(stage, task.validation, calibration.THRESHOLD)
         for name, stage in stages.items()
     }
-    return Trained(
-        method.make_head(network, encoder, task.validation, tuple(source_names)), figures
+    head, baseline_head = (
+        method.make_head(copy.deepcopy(fitted), encoder, task.validation, tuple(source_names))
+        for fitted in (network, baseline)
     )
+    return Trained(head, baseline_head, figures)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from model.errors import TanpriError
-from stream.posts import MAX_RECORD_BYTES, Unreadable
+from stream.posts import MAX_RECORD_BYTES, WIDE_TEXT, Unreadable
 
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -40,7 +40,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[Line]:
 def check(text: str) -> str:
     if len(text) > MAX_RECORD_BYTES:
         raise Unreadable(f"the record is over {MAX_RECORD_BYTES:,} bytes")
-    if _UNDECODED.search(text):
+    if _UNDECODED.search(text) or WIDE_TEXT.search(text):
         raise Unreadable(
             "wrong encoding, or not a text file: save it as UTF-8,"
             " or name its encoding with --encoding (such as cp1252 or utf-16)"

@@ -14,7 +14,7 @@ from stream.posts import MAX_RECORD_BYTES, Post, Record, Unreadable
 from stream.settings import FileSettings
 from training.examples import Example
 
-_FORMATS = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+_FORMATS = {".csv": "csv", ".tsv": "csv", ".jsonl": "json", ".ndjson": "json", ".json": "json"}
 
 
 class FileReader:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from stream.files.lines import Line, check
-from stream.posts import MAX_RECORD_BYTES, Unreadable
+from stream.posts import MAX_RECORD_BYTES, WIDE_TEXT, Unreadable
 
 # For each field, the headers that name it, best first.
 _HEADERS = {
@@ -33,7 +33,7 @@ def read_rows(lines: Iterator[Line]) -> Iterator[Row]:
     except Unreadable as reason:
         yield 1, reason
         return
-    for number, cells in _split(lines, delimiter):
+    for number, cells in _split(lines, delimiter, len(header)):
         try:
             if isinstance(cells, Unreadable):
                 raise cells
@@ -55,8 +55,10 @@ def _find_header(lines: Iterator[Line]) -> tuple[str, list[str]]:
             (d, _names(next(csv.reader([line.text[:10_000]], delimiter=d)))) for d in _DELIMITERS
         ]
         headers = [split for split in splits if set(split[1]) & set(_HEADERS["text"])]
-        if headers and "\0" not in line.text:
+        if headers and not WIDE_TEXT.search(line.text):
             delimiter, header = max(headers, key=lambda split: len(split[1]))
+            if line.number > 1 and not _may_follow_a_title(header):
+                continue
             if header.count("text") > 1:
                 raise Unreadable('two columns are named "text"')
             return delimiter, header
@@ -64,7 +66,15 @@ def _find_header(lines: Iterator[Line]) -> tuple[str, list[str]]:
     raise Unreadable(f'no header with a "text" column in the first {_MAX_TITLE_ROWS + 1} lines')
 
 
-def _split(lines: Iterator[Line], delimiter: str) -> Iterator[tuple[int, list[str] | Unreadable]]:
+def _may_follow_a_title(header: list[str]) -> bool:
+    """In a file with no header, a post that reads "message" must not pass for one."""
+    named = [name for name in header if name]
+    return not any(map(str.isdigit, named)) and (len(named) > 1 or "text" in named[0])
+
+
+def _split(
+    lines: Iterator[Line], delimiter: str, columns: int
+) -> Iterator[tuple[int, list[str] | Unreadable]]:
     """After a broken quote, reading resumes on the next line, so it swallows no other rows."""
     again: deque[Line] = deque()
     taken: list[Line] = []
@@ -77,7 +87,15 @@ def _split(lines: Iterator[Line], delimiter: str) -> Iterator[tuple[int, list[st
     while True:
         taken.clear()
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+            cells = next(
+                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True), None
+            )
+            if (
+                delimiter == "\t"
+                and len(taken) > 1
+                and all(_is_row(line, columns) for line in taken)
+            ):
+                raise csv.Error("two rows each hold one quote")
         except csv.Error as error:
             again.extendleft(reversed(taken[1:]))
             if delimiter == "\t":
@@ -89,6 +107,10 @@ def _split(lines: Iterator[Line], delimiter: str) -> Iterator[tuple[int, list[st
         if cells is None:
             return
         yield taken[0].number, cells
+
+
+def _is_row(line: Line, columns: int) -> bool:
+    return columns > 1 and line.text.count("\t") == columns - 1
 
 
 def _fields(cells: list[str], header: list[str], delimiter: str) -> dict[str, str]:

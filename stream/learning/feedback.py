@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from stream import posts
+from stream import posts, topics
 from stream.posts import Post, Record, Unreadable
 from stream.settings import KafkaSettings
 from stream.subscribe import read_to_end
@@ -18,24 +18,27 @@ class Feedback(NamedTuple):
     problems: list[str]
 
 
-def as_message(record: Record, post: Post) -> tuple[bytes, bytes]:
-    post_id = post.id
-    if post_id == record.origin:
-        # Tomorrow's labels.csv has a line 2 as well, and must not replace today's.
-        post_id += ":" + hashlib.sha256(post.text.encode()).hexdigest()[:8]
+def _key(post: Post) -> str:
+    if post.platform != posts.PLAIN:
+        return f"{post.platform}:{post.id}"
+    # Plain ids are often row numbers, and tomorrow's row 2 must not replace today's.
+    return f"{post.platform}:{post.id}:{hashlib.sha256(post.text.encode()).hexdigest()[:8]}"
+
+
+def as_message(_: Record, post: Post) -> tuple[bytes, bytes]:
     fields = {
         "schema": 1,
         "platform": post.platform,
-        "id": post_id,
+        "id": post.id,
         "text": post.text,
         "lang": post.lang,
         "label": "request" if posts.require_label(post) else "other",
     }
-    return f"{post.platform}:{post_id}".encode(), orjson.dumps(fields)
+    return _key(post).encode(), orjson.dumps(fields)
 
 
 def read(settings: KafkaSettings) -> Feedback:
-    latest: dict[tuple[str, str], tuple[bytes | None, Post]] = {}
+    latest: dict[str, tuple[bytes | None, Post]] = {}
     problems = []
     for record in _in_order(read_to_end(settings, settings.feedback_topic)):
         origin = f"{record.topic}:{record.partition}:{record.offset}"
@@ -44,10 +47,14 @@ def read(settings: KafkaSettings) -> Feedback:
         try:
             if post := posts.parse(Record(record.value, origin)):
                 posts.require_label(post)
-                latest.pop((post.platform, post.id), None)
-                latest[post.platform, post.id] = record.key, post
+                latest.pop(_key(post), None)
+                latest[_key(post)] = record.key, post
         except Unreadable as reason:
-            problems.append(f"{origin}: {reason}")
+            problems.append(f"Skipped the label at {origin}: {reason}.")
+    if not topics.is_compacted(settings, settings.feedback_topic):
+        problems.append(
+            f"Labels will expire: set cleanup.policy=compact on {settings.feedback_topic}."
+        )
     labels = [Example(p.text, bool(p.is_request), "human", p.lang) for _, p in latest.values()]
     return Feedback(labels, problems)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from model.classifier import encoder_for, transformer_for
 from model.head import Head
+from stream.files.library import library_for
 from stream.files.reader import FileReader
 from stream.learning import feedback
 from stream.learning.lock import job_lock
@@ -21,12 +22,13 @@ from stream.settings import (
     RedisSettings,
 )
 from training import teacher
-from training.examples import Example, gist
+from training.examples import gist
 from training.features import Features
 from training.live_data import LiveData, PoolPost
 from training.report import Report
 from training.retrain import RECIPE, Outcome, Retraining
-from training.sources import Library
+
+_PROBLEMS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,11 @@ class Job:
         """Redis changes only at the very end, so a job that dies leaves the live head as it was."""
         with connect(redis) as store, job_lock(store) as lease:
             registry = Registry(store)
-            version = registry.live()
+            version = registry.live() or (None if self.model.head else registry.serving())
             live = registry.head(version) if version else Head.load(self.model.head)
             labels, problems = feedback.read(kafka)
             data = LiveData.of(Pool(store).read_all(), labels)
-            notes = [f"Skipped the label at {problem}." for problem in problems[-10:]]
+            notes = problems[-_PROBLEMS_SHOWN:]
 
             seen_key = store.key("job", "seen")
             seen = store.redis.smembers(seen_key)
@@ -58,7 +60,9 @@ class Job:
             candidate, report = self._retrain(live, first, data)
             report.notes += notes
             report = registry.promote_from_job(candidate, report, lease)
-            if store.redis.get(lease.key) == lease.token:
+            # Data stays new for a job that lost its lock, or whose live head was replaced.
+            stands = registry.live() in (None, live.version, candidate.version)
+            if stands and store.redis.get(lease.key) == lease.token:
                 store.redis.pipeline().delete(seen_key).sadd(seen_key, *posts, *labelled).execute()
             registry.prune(self.settings.keep_versions)
             return report
@@ -95,16 +99,10 @@ class Job:
             encoder,
             Features.of_words(encoder, cache),
             teacher.load(self.data.teacher, device, cache) if data.posts else None,
-            Library(self.data.corpus, self.data.crisislex, self._read_source),
+            library_for(self.data, self.reading),
             replace(RECIPE, confidence=self.settings.confidence),
         )
         return retraining.run(live, first, data)
-
-    def _read_source(self, path: Path) -> list[Example]:
-        reader = FileReader(self.reading)
-        examples = reader.examples([path], "file")
-        reader.finish()
-        return examples
 
 
 def _mark(text: str, is_request: bool | None) -> bytes:

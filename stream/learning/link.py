@@ -37,6 +37,7 @@ class LearningLink:
         self._store = None if is_off else Store(redis_settings)
         self._waiting: deque[Event] = deque(maxlen=_MAX_WAITING_POSTS)
         self._refused: tuple[str, float] | None = None
+        self._announced = False
         self._paused_at: float | None = None
         self._stopping = threading.Event()
 
@@ -76,6 +77,10 @@ class LearningLink:
 
     def _follow(self, registry: Registry) -> None:
         live, current = registry.live(), self.classifier
+        if live is None and not (self._announced and registry.serving()):
+            # After Redis was emptied, the next job must be held to the head that is really in use.
+            registry.announce(current.head)
+            self._announced = True
         if live is None or live == current.head.version:
             return
         now = time.monotonic()

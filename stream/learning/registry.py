@@ -31,11 +31,21 @@ class Registry:
         self._versions = store.key("versions")
         # The live version is last. Those before it are where rollbacks lead.
         self._history = store.key("history")
+        self._serving = store.key("serving")
         self._paused = store.key("auto-promote-off")
 
     def live(self) -> str | None:
         version = self._redis.lindex(self._history, -1)
         return str(version.decode()) if version else None
+
+    def serving(self) -> str | None:
+        """The head that workers use while none is live: the start for a job, and for a rollback."""
+        version = self._redis.get(self._serving)
+        return str(version.decode()) if version else None
+
+    def announce(self, head: "Head") -> None:
+        self.add(head)
+        self._redis.set(self._serving, head.version)
 
     def versions(self) -> list[Version]:
         """Oldest first."""
@@ -71,9 +81,11 @@ class Registry:
 
         def change(transaction: Any) -> None:
             self.describe(version)
-            is_live = self.live() == version
+            live, serving = self.live(), self.serving()
             transaction.multi()
-            if not is_live:
+            if live is None and serving not in (None, version):
+                transaction.rpush(self._history, serving)
+            if live != version:
                 transaction.rpush(self._history, version)
 
         self._redis.transaction(change, self._history, self._versions)
@@ -148,6 +160,7 @@ class Registry:
         def change(transaction: Any) -> None:
             versions = self.versions()
             in_use = {v.decode() for v in transaction.lrange(self._history, -keep - 1, -1)}
+            in_use.add(self.serving())
             kept = versions[-keep:] + [v for v in versions if v.version in in_use]
             stale = {v.version for v in versions} - {
                 name for v in kept for name in (v.version, v.first)

@@ -16,6 +16,7 @@ from training.report import Report
 
 log = structlog.get_logger()
 _RETRY_SECONDS = 10
+_ATTEMPTS = 3
 
 
 def run_trainer(kafka: KafkaSettings, settings: TrainerSettings, job: Callable[[], Report]) -> None:
@@ -26,27 +27,27 @@ def run_trainer(kafka: KafkaSettings, settings: TrainerSettings, job: Callable[[
     with clients.consumer(kafka, group_id=group, auto_offset_reset="earliest") as triggers:
         assign_all(triggers, kafka.retrain_topic)
         log.info("trainer ready", minutes=settings.retrain_minutes)
-        due = time.monotonic() + interval
+        failures, due = 0, time.monotonic() + interval
         while True:
             # Triggers that piled up during a job ask for one more job, not one each.
             while triggers.poll(timeout_ms=500):
                 due = 0
             if time.monotonic() < due:
                 continue
-            if _attempt(job):
-                triggers.commit(timeout_ms=30_000)
-                due = time.monotonic() + interval
-            else:
+            try:
+                log.info("job finished", **job().model_dump())
+            except (JobRunning, RedisAway) as error:
+                log.warning("job postponed", reason=str(error))
                 due = time.monotonic() + _RETRY_SECONDS
-
-
-def _attempt(job: Callable[[], Report]) -> bool:
-    """False if the job could not run yet, and is still owed."""
-    try:
-        log.info("job finished", **job().model_dump())
-    except (JobRunning, RedisAway) as error:
-        log.warning("job postponed", reason=str(error))
-        return False
-    except TanpriError as error:
-        log.error("job failed", reason=str(error))
-    return True
+                continue
+            except Exception as error:
+                # Exiting would only meet the same trigger, and the same fault, after a restart.
+                failures += 1
+                log.error(
+                    "job failed", reason=str(error), exc_info=not isinstance(error, TanpriError)
+                )
+                if failures < _ATTEMPTS:
+                    due = time.monotonic() + _RETRY_SECONDS * 6**failures
+                    continue
+            triggers.commit(timeout_ms=30_000)
+            failures, due = 0, time.monotonic() + interval

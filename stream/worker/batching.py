@@ -10,7 +10,9 @@ T = TypeVar("T")
 class Batcher(Generic[T]):
     """Holds at most one batch. `put` blocks beyond that, which is the worker's backpressure."""
 
-    def __init__(self, size: int, deadline_seconds: float) -> None:
+    def __init__(self, size: int, deadline_seconds: float, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._bytes = 0
         self._size = size
         self._deadline_seconds = deadline_seconds
         self._items: list[T] = []
@@ -18,13 +20,14 @@ class Batcher(Generic[T]):
         self._closed = False
         self._changed = asyncio.Condition()
 
-    async def put(self, item: T) -> None:
+    async def put(self, item: T, size_bytes: int = 0) -> None:
         async with self._changed:
             await self._changed.wait_for(lambda: not self._is_full())
             if not self._items:
                 self._due = asyncio.get_running_loop().time() + self._deadline_seconds
             self._items.append(item)
-            if len(self._items) in (1, self._size):
+            self._bytes += size_bytes
+            if len(self._items) == 1 or self._is_full():
                 self._changed.notify_all()
 
     async def take(self) -> list[T]:
@@ -36,7 +39,7 @@ class Batcher(Generic[T]):
                     await self._changed.wait_for(lambda: self._is_full() or self._closed)
             if self._closed:
                 return []
-            batch, self._items = self._items, []
+            batch, self._items, self._bytes = self._items, [], 0
             self._changed.notify_all()
             return batch
 
@@ -46,4 +49,4 @@ class Batcher(Generic[T]):
             self._changed.notify_all()
 
     def _is_full(self) -> bool:
-        return len(self._items) >= self._size
+        return len(self._items) >= self._size or self._bytes >= self._max_bytes

@@ -17,6 +17,7 @@ class Ledger:
         self._lock = threading.Lock()
         self._unfinished: dict[Partition, set[int]] = {}
         self._next: dict[Partition, int] = {}
+        self._furthest: dict[Partition, int] = {}
         self._progress_at: dict[Partition, float] = {}
 
     def fetched(self, partition: Partition, offsets: list[int], now: float) -> None:
@@ -29,11 +30,13 @@ class Ledger:
 
     def finished(self, records: Iterable[tuple[Partition, int]], now: float) -> None:
         with self._lock:
-            before = self._committable()
             for partition, offset in records:
-                self._unfinished.get(partition, set()).discard(offset)
+                if offset in self._unfinished.get(partition, ()):
+                    self._unfinished[partition].remove(offset)
+                    self._furthest[partition] = offset
+            # Waiting in line is no stall. Being overtaken by a later record is.
             for partition, offset in self._committable().items():
-                if offset > before[partition]:
+                if offset > self._furthest.get(partition, -1):
                     self._progress_at[partition] = now
 
     def committable(self) -> dict[Partition, int]:
@@ -41,7 +44,7 @@ class Ledger:
             return self._committable()
 
     def stalled_for(self, now: float) -> float:
-        """The longest time that any partition has held records without its commit advancing."""
+        """How long nothing has finished, or a record has been left behind by later ones."""
         with self._lock:
             waiting = [partition for partition, offsets in self._unfinished.items() if offsets]
             return max((now - self._progress_at[partition] for partition in waiting), default=0)
@@ -51,6 +54,7 @@ class Ledger:
         with self._lock:
             self._unfinished.clear()
             self._next.clear()
+            self._furthest.clear()
 
     def _committable(self) -> dict[Partition, int]:
         return {

@@ -25,6 +25,8 @@ from stream.worker.ledger import Ledger
 log = structlog.get_logger()
 _STOP_TIMEOUT_SECONDS = 15
 _REPORT_SECONDS = 60
+# So that a run of very long posts cannot pass for a stall.
+_BATCH_BYTES = 128 * 1024
 
 
 class Worker:
@@ -33,7 +35,9 @@ class Worker:
         self._settings = settings
         self._link = link
         self._ledger = Ledger()
-        self._batcher = Batcher[Message](settings.batch_size, settings.batch_deadline_ms / 1000)
+        self._batcher = Batcher[Message](
+            settings.batch_size, settings.batch_deadline_ms / 1000, _BATCH_BYTES
+        )
         self._classified = asyncio.Queue[tuple[list[Message], list[Outcome]] | None](maxsize=1)
         self._counts: Counter[str] = Counter()
 
@@ -89,7 +93,7 @@ class Worker:
         @app.agent(app.topic(*self._kafka.input_topics))
         async def read_posts(stream: Any) -> None:
             async for event in stream.noack().events():
-                await self._batcher.put(event.message)
+                await self._batcher.put(event.message, len(event.message.value or b""))
 
         @app.on_partitions_assigned.connect  # type: ignore[arg-type]
         async def report(_: Any, assigned: set[Any], **__: Any) -> None:

@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""What several commands take, and how they open it."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,7 @@ from stream.settings import ModelSettings
 if TYPE_CHECKING:
     from model.classifier import Classifier
 
+BATCH_SIZE = 256
 Files = Annotated[
     list[Path],
     typer.Argument(

@@ -72,10 +72,12 @@ def trainer(
 
     from stream import logs
     from stream.learning.job import Job
+    from stream.learning.store import Store
     from stream.learning.trainer import run_trainer
     from training import progress
 
     logs.configure(logging)
+    Store(redis)  # Refuses a bad address now, not at the first job.
     progress.send_to(lambda stage: structlog.get_logger().info("job progress", stage=stage))
     job = Job(settings, model, data, reading)
     run_trainer(kafka, timer, lambda: job.run_live(kafka, redis))

@@ -47,11 +47,16 @@ def send(
 ) -> None:
     """Put the posts in files on a topic."""
     from stream import send as sending
+    from stream import topics
     from stream.files.reader import FileReader
     from stream.learning import feedback
 
     reader = FileReader(reading)
     topic = topic or kafka.input_topics[0]
+    if topic not in topics.known_topics(kafka) and topics.ensure(kafka, [topic]):
+        print(
+            f"Created the topic {topic}, which is none of those in the settings.", file=sys.stderr
+        )
     is_feedback = topic == kafka.feedback_topic
     as_message = feedback.as_message if is_feedback else sending.as_message
     messages = (as_message(*found) for found in reader.posts(files, labelled=is_feedback))

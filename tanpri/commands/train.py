@@ -38,6 +38,9 @@ def train(
             help="Unlabelled posts. Default: CrisisLex's, if it is a source.",
         ),
     ] = None,
+    baseline_out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write the baseline head here too.")
+    ] = None,
     layers: Annotated[int, typer.Option(min=1, help="How many encoder layers to use.")] = LAYERS,
     learn_mix: Annotated[bool, typer.Option(help="Learn the layers' weights.")] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seeds every random choice.")] = 0,
@@ -45,18 +48,24 @@ def train(
     """Fit the baseline, M1 and M2, and write M2 as a head file."""
     from model.encoder import Encoder
     from model.transformer import Transformer
+    from stream.files.library import library_for
     from stream.files.reader import FileReader
     from tanpri import display
     from training import layer_mix, teacher
     from training import train as training
     from training.features import Features
+    from training.progress import say
     from training.recipe import Recipe
-    from training.sources import FILE_PREFIX, Library
+    from training.sources import FILE_PREFIX
 
     check_writable(out)
+    check_writable(baseline_out or out)
     reader = FileReader(reading)
-    library = Library(data.corpus, data.crisislex, lambda path: reader.examples([path], "file"))
+    library = library_for(data, reading)
     names = list(source or (() if files else BUNDLED_SOURCES))
+    if not source and "crisislex" in names and not library.has_crisislex():
+        say("Training without CrisisLex, and so without its target posts: see --crisislex.")
+        names.remove("crisislex")
     names += [f"{FILE_PREFIX}{path.resolve()}" for path in files or ()]
     labelled = library.sources(names)
     if target:
@@ -81,6 +90,8 @@ def train(
         seed,
     )
     trained.head.save(out)
+    if baseline_out:
+        trained.baseline.save(baseline_out)
     display.figures("On the validation data", trained.stages)
     print(f"Wrote head {trained.head.version} to {out}")
 
@@ -98,14 +109,14 @@ def reproduce(
     """Print the paper's table beside ours."""
     from model.encoder import Encoder
     from model.transformer import Transformer
+    from stream.files.library import library_for
     from tanpri import display
     from training import reproduction, teacher
     from training.features import Features, FeatureSource
     from training.recipe import PAPER, QUICK
-    from training.sources import Library
     from training.words_alone import WordsAlone
 
-    corpus = Library(data.corpus, None, lambda _: []).corpus
+    corpus = library_for(data, FileSettings()).corpus
     vectors: FeatureSource
     if features == "authors":
         large = Transformer(encoding.encoder or AUTHORS_ENCODER, device=encoding.device)

@@ -18,6 +18,8 @@ def words_of(text):
         "we need water &amp; tents, now https://example.org/a?b=c#water",
         "we need water &amp;amp; tents @cc, now pic.twitter.com/Ab1 www.example.org",
         "we need #water &#38; #tents, nowhttp://example.org http:/…",
+        "@José_Pérez we need Bit.ly/Ab water Ann@Mail.com & tents, aid.ht/help now",
+        "we need water & tents, https://example.org/地震 now",
         "WE NEED WATER & TENTS,\n\tNOW via @desk me@example.org",
     ],
 )

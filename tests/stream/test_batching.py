@@ -9,7 +9,7 @@ def run(scenario):
 
 def test_a_full_batch_does_not_wait_for_its_deadline_and_blocks_the_next_item():
     async def scenario():
-        batcher = Batcher(size=2, deadline_seconds=3600)
+        batcher = Batcher(size=2, deadline_seconds=3600, max_bytes=1000)
         puts = [asyncio.create_task(batcher.put(item)) for item in "abcd"]
         await asyncio.sleep(0)
         assert [put.done() for put in puts] == [True, True, False, False]
@@ -20,7 +20,7 @@ def test_a_full_batch_does_not_wait_for_its_deadline_and_blocks_the_next_item():
 
 def test_a_lone_item_leaves_at_its_deadline():
     async def scenario():
-        batcher = Batcher(size=100, deadline_seconds=0.01)
+        batcher = Batcher(size=100, deadline_seconds=0.01, max_bytes=1000)
         taking = asyncio.create_task(batcher.take())
         await batcher.put("a")
         return await taking
@@ -30,7 +30,7 @@ def test_a_lone_item_leaves_at_its_deadline():
 
 def test_closing_starts_no_further_batch():
     async def scenario():
-        batcher = Batcher(size=100, deadline_seconds=3600)
+        batcher = Batcher(size=100, deadline_seconds=3600, max_bytes=1000)
         await batcher.put("a")
         taking = asyncio.create_task(batcher.take())
         await asyncio.sleep(0)
@@ -38,3 +38,13 @@ def test_closing_starts_no_further_batch():
         return await taking
 
     assert run(scenario) == []
+
+
+def test_large_items_fill_a_batch_sooner():
+    async def scenario():
+        batcher = Batcher(size=100, deadline_seconds=3600, max_bytes=1000)
+        await batcher.put("a", 600)
+        await batcher.put("b", 600)
+        return await batcher.take()
+
+    assert run(scenario) == ["a", "b"]

@@ -21,16 +21,20 @@ def read(tmp_path, name, content, **settings):
         ("a.CSV", '\ufeffID;Text;Label\r\n1;água, já;1\r\n;;\r\n2;"a ""match""\r\nday";0'),
         (
             "a.csv",
-            'sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\nYes;água, já;1;\nno;"a ""match""\nday";2;\n',
+            "sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\n"
+            'Yes;água, já;1;\nno;"a ""match""\nday";2;\n',
         ),
+        ("a.csv", 'id, text, label\n1, "água, já", 1\n2, "a ""match""\nday", 0\n'),
         ("a.tsv", 'id\ttext\tlabel\r1\tágua, já\tTRUE\r2\t"a ""match""\nday"\tFALSE\r'),
         (
             "a.jsonl",
-            '{"id":1,"text":"água, já","label":1}\r\n\r\n{"id":2,"text":"a \\"match\\"\\nday","label":false}',
+            '{"id":1,"text":"água, já","label":1}\r\n\r\n'
+            '{"id":2,"text":"a \\"match\\"\\nday","label":false}',
         ),
         (
             "a.json",
-            '[\n{"id":1,\n"text":"água, já","label":1},\n{"id":2,"text":"a \\"match\\"\\nday","label":0}]',
+            '[\n{"id":1,\n"text":"água, já","label":1},\n'
+            '{"id":2,"text":"a \\"match\\"\\nday","label":0}]',
         ),
     ],
 )
@@ -62,6 +66,20 @@ def test_a_bad_line_is_reported_and_the_others_are_read(tmp_path, capsys, bad_li
         reader.finish()
 
 
+def test_a_stray_nul_does_not_cost_a_post(tmp_path):
+    assert read(tmp_path, "a.txt", "help\0\0\0\n")[0] == [("a.txt:1", "help\0\0\0", None)]
+
+
 def test_two_people_with_the_same_words_get_their_own_ids(tmp_path):
     posts, _ = read(tmp_path, "a.txt", "help\n\nhelp\n")
     assert posts == [("a.txt:1", "help", None), ("a.txt:3", "help", None)]
+
+
+def test_quotes_in_a_tsv_file_swallow_no_rows(tmp_path):
+    posts, _ = read(tmp_path, "a.tsv", 'id\ttext\n1\t"help us\n2\twater\n3\tthey said no"\n')
+    assert [post[1] for post in posts] == ['"help us', "water", 'they said no"']
+
+
+def test_a_row_of_data_is_not_taken_for_the_header(tmp_path, capsys):
+    assert read(tmp_path, "a.csv", "need water,1\npost,0\nhelp,1\n")[0] == []
+    assert "no header" in capsys.readouterr().err

@@ -27,3 +27,11 @@ def test_a_dropped_record_is_a_stall_even_while_later_ones_finish():
     assert ledger.stalled_for(now=160) == 60
     ledger.finished([(PARTITION, 0)], now=170)
     assert ledger.stalled_for(now=9999) == 0
+
+
+def test_waiting_behind_another_partition_is_no_stall():
+    ledger = Ledger()
+    ledger.fetched(("tweets", 1), [0], now=0)
+    ledger.fetched(PARTITION, [0], now=0)
+    ledger.finished([(("tweets", 1), 0)], now=500)
+    assert ledger.stalled_for(now=510) == 10

@@ -5,6 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, takewhile
 
+from stream import clients
 from stream.learning import feedback
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
@@ -74,7 +75,7 @@ def test_a_killed_job_leaves_the_live_head_alone_and_its_trigger_is_honoured(clu
     cluster.send(posts, cluster.kafka.feedback_topic)
     cluster.send([b"now"], cluster.kafka.retrain_topic)
     trainer = cluster.start("trainer")
-    trainer.wait_for_output("Encoding")
+    trainer.wait_for_output("Fitting M2")
     assert trainer.stop() == -signal.SIGKILL
     assert Registry(store).live() is None
 
@@ -107,13 +108,14 @@ def test_labels_from_files_are_all_kept_and_the_latest_for_a_post_wins(
 ):
     topic, path = cluster.kafka.feedback_topic, tmp_path / "labels.csv"
     flags = ["--brokers", cluster.kafka.brokers, "--feedback-topic", topic, "--topic", topic]
-    path.write_text("id,text,label\n,monday,yes\n7,water,no\n8,gone,yes\n9,typo,maybe\n")
+    path.write_text("id,text,label\n9,monday,yes\n7,water,no\n8,gone,yes\n9,typo,maybe\n")
     result = run_tanpri("send", path, *flags)
     assert result.returncode == 1
     assert 'labels.csv:5: "label" must be' in result.stderr
-    path.write_text("id,text,label\n,tuesday,no\n7,water,yes\n")
+    path.write_text("id,text,label\n9,tuesday,no\n7,water,yes\n")
     assert run_tanpri("send", path, *flags).returncode == 0
-    send(cluster.kafka, topic, [(b"plain:8", None), (b"x", b'{"text": "no label"}')])
+    [gone] = [record for record in cluster.records(topic) if b"gone" in record.value]
+    send(cluster.kafka, topic, [(gone.key, None), (b"x", b'{"text": "no label"}')])
 
     labels, problems = feedback.read(cluster.kafka)
     assert [(e.text, e.is_request) for e in labels] == [
@@ -122,3 +124,10 @@ def test_labels_from_files_are_all_kept_and_the_latest_for_a_post_wins(
         ("water", True),
     ]
     assert len(problems) == 1
+
+
+def test_a_feedback_topic_that_would_expire_labels_is_reported(cluster):
+    with clients.admin(cluster.kafka) as admin:
+        admin.create_topics([cluster.kafka.feedback_topic], wait_for_metadata=True)
+    [problem] = feedback.read(cluster.kafka).problems
+    assert "cleanup.policy=compact" in problem

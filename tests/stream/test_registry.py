@@ -100,3 +100,12 @@ def test_a_worker_keeps_its_head_when_the_live_one_is_unusable(
         assert link.classifier is tiny_classifier
     assert logs[0]["event"] == "head refused"
     assert fault in logs[0]["reason"]
+
+
+def test_a_first_manual_promotion_rolls_back_to_the_workers_head(cluster, store, tiny_classifier):
+    with LearningLink(tiny_classifier, None, cluster.redis, PoolSettings()):
+        registry, imported = Registry(store), child_of(tiny_classifier.head)
+    assert registry.live() is None
+    registry.add(imported)
+    registry.promote(imported.version)
+    assert registry.rollback() == tiny_classifier.head.version

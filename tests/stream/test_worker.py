@@ -120,3 +120,14 @@ def test_a_fatal_group_error_ends_the_worker(cluster):
     worker = cluster.start(session_timeout_seconds=4000)
     assert worker.process.wait(90) == 1
     assert "InvalidSessionTimeout" in worker.output()
+
+
+def test_no_request_is_missing_when_the_broker_restarts_and_a_worker_joins(cluster, services):
+    _start_and_get_midway(cluster)
+    services.kafka.stop()
+    services.kafka.log.unlink()
+    services.kafka.start()
+    services.kafka.wait_for_output("Kafka Server started")
+    cluster.worker()
+    cluster.drain(seconds=180)
+    assert cluster.request_ids() == ALL_IDS

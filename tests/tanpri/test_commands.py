@@ -56,8 +56,14 @@ def test_train_evaluate_explain_and_retrain_from_files(tiny_encoder, tmp_path):
     for out in (first, again):
         assert "M2" in invoke("train", labelled, "--target", pool, "--out", out, *common)
     assert Head.load(first).version == Head.load(again).version
-    assert json.loads(invoke("evaluate", pool, "--head", first, "--json"))["f1"] > 0.95
-    assert "█" in invoke("explain", tiny.REQUEST, "--head", first)
+    plot, page = tmp_path / "plot.png", tmp_path / "page.html"
+    figures = json.loads(invoke("evaluate", pool, "--head", first, "--json", "--plot", plot))
+    assert figures["languages"]["en"]["f1"] == figures["f1"] > 0.95
+    assert plot.read_bytes().startswith(b"\x89PNG")
+    texts = [tiny.REQUEST, "<script>dlo</script>"]
+    assert "█" in invoke("explain", *texts, "--head", first, "--baseline", again, "--html", page)
+    assert page.read_text().count("<td>") == 4
+    assert "<script" not in page.read_text()
 
     retrain = ["retrain", "--head", first, "--pool", pool, "--out", second, *common]
     assert "nothing to do" in invoke(*retrain, "--min-new-posts", 1000)

@@ -51,3 +51,16 @@ def test_held_out_human_labels_allow_one_more_mistake_and_not_two():
     live = {"live": Verdicts(HALF, human, LIVE.sample)}
     assert not failures(Verdicts(HALF, flags(0, 4, size=20), LIVE.sample), live, human)
     assert failures(Verdicts(HALF, flags(0, 3, size=20), LIVE.sample), live, human)
+
+
+def test_one_rare_label_does_not_excuse_many_mistakes_on_the_others():
+    human = flags(0, 1, size=40)
+    live = {"live": Verdicts(HALF, human, LIVE.sample)}
+    assert failures(Verdicts(HALF, flags(0, 20, size=40), LIVE.sample), live, human)
+
+
+def test_labels_of_one_class_do_not_back_a_collapse():
+    others = flags(0, 0, size=10)
+    live = {"live": Verdicts(HALF, flags(0, 6, size=10), flags(0, 4))}
+    [finding] = failures(Verdicts(HALF, others, flags(0, 0)), live, others)
+    assert "collapsed" in finding

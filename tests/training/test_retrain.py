@@ -10,16 +10,16 @@ from training.features import Features
 from training.live_data import LiveData, PoolPost
 from training.pseudo_labels import pseudo_label
 from training.retrain import Retraining
-from training.sources import Library
+from training.sources import NO_CORPUS, Library
 
 POOL = [PoolPost(example.text, example.lang, True) for example in tiny.examples(600, seed=7)]
 
 
 @pytest.fixture
 def retraining(tiny_classifier, tmp_path):
-    library = Library(None, None, lambda _: tiny.examples(400, seed=1))
+    library = Library(NO_CORPUS, None, tmp_path, lambda _: tiny.examples(400, seed=1))
     features = Features.of_words(tiny_classifier.encoder, tmp_path)
-    recipe = replace(tiny.RECIPE, patience=None, max_epochs=3)
+    recipe = replace(tiny.RECIPE, patience=None)
     return Retraining(tiny_classifier.encoder, features, None, library, recipe)
 
 

@@ -9,6 +9,7 @@ import regex
 from training.data.tables import find_files, read_table
 from training.examples import Example, distinct, gist
 
+FILES = "*-tweets_labeled.csv"
 _RESERVED_EVENTS = ("Costa_Rica", "Alberta", "Bohol", "Megantic")
 _MAY_HOLD_REQUESTS = ("Donations and volunteering", "Affected individuals", "Not labeled")
 # Crowd workers also filed some pleas under other types. Those must not become negatives.
@@ -33,7 +34,7 @@ class CrisisLex:
 def load(folder: Path) -> CrisisLex:
     reserved_rows: list[dict[str, str]] = []
     rows: list[dict[str, str]] = []
-    for path in find_files(folder, "*-tweets_labeled.csv"):
+    for path in find_files(folder, FILES):
         is_reserved = any(event in path.name for event in _RESERVED_EVENTS)
         table = read_table(path, ["Tweet Text", "Information Type"])
         (reserved_rows if is_reserved else rows).extend(table)

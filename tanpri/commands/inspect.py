@@ -1,0 +1,88 @@
+"""Commands that show how a head behaves."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from model.errors import TanpriError
+from stream.settings import FileSettings, ModelSettings
+from tanpri.commands.arguments import BATCH_SIZE, Files, check_writable, load_classifier
+
+
+def evaluate(
+    files: Files,
+    model: ModelSettings,
+    reading: FileSettings,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw precision against recall, as .png, .svg or .pdf.")
+    ] = None,
+) -> None:
+    """Score a head on labelled posts."""
+    from stream.files.reader import FileReader
+    from tanpri import display
+    from training import metrics
+    from training.progress import track
+
+    if plot:
+        check_writable(plot)
+    reader = FileReader(reading)
+    examples = reader.examples(files, "file")
+    if not examples:
+        raise TanpriError('there are no labelled posts: each needs a "text" and a "label"')
+    classifier = load_classifier(model)
+    version, threshold = classifier.head.version, classifier.threshold
+    scores = [
+        verdict.score
+        for first in track(range(0, len(examples), BATCH_SIZE), "Classifying")
+        for verdict in classifier.classify([e.text for e in examples[first : first + BATCH_SIZE]])
+    ]
+    overall = metrics.counts(examples) | metrics.measure(examples, scores, threshold)
+    languages = metrics.by_language(examples, scores, threshold)
+    if as_json:
+        print(
+            json.dumps(
+                {"model": version, "threshold": threshold, **overall, "languages": languages}
+            )
+        )
+    else:
+        rows = {"all posts": overall} | (languages if len(languages) > 1 else {})
+        display.figures(f"Head {version} at threshold {threshold:g}", rows)
+    if plot:
+        from training.plots import precision_recall
+
+        precision_recall(examples, scores, threshold, plot)
+    reader.finish()
+
+
+def explain(
+    texts: Annotated[list[str], typer.Argument(help="Such as a message and its translation.")],
+    model: ModelSettings,
+    html: Annotated[
+        Path | None, typer.Option(help="Write a page with the texts side by side.")
+    ] = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(help="A second head for that page. Default: the bundled head's baseline."),
+    ] = None,
+) -> None:
+    """Draw the attention on each word of a text."""
+    from model.classifier import Classifier
+    from model.head import BUNDLED_BASELINE, Head
+    from stream import posts
+    from tanpri import display, heat_map
+
+    texts = [posts.from_argument(text) for text in texts]
+    classifier = load_classifier(model)
+    verdicts = classifier.classify(texts)
+    for text, verdict in zip(texts, verdicts, strict=True):
+        display.attention(text, verdict)
+    if html:
+        rows = {}
+        if baseline or not model.head:
+            head = Head.load(baseline or BUNDLED_BASELINE)
+            rows["Baseline"] = Classifier(classifier.encoder.transformer, head).classify(texts)
+        rows[model.head.stem if model.head else "M2"] = verdicts
+        html.write_text(heat_map.page(texts, rows), encoding="utf-8")
