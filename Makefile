@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install head
 
 demo: $(INSTALLED)
 	@$(BIN)/tanpri demo $(if $(FILE),"$(FILE)")
@@ -26,3 +26,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 		echo "Could not download or install the Python packages; pip names the one above."; \
 		echo "Once they are in, '$(BIN)/tanpri classify FILE' needs no broker."; exit 1; } >&2
 	@touch $@
+
+# Rebuilds the bundled head. docs/training.md says where to get CrisisLex.
+head: $(INSTALLED)
+	$(if $(CRISISLEX),,$(error Name the CrisisLexT26 folder: make head CRISISLEX=FOLDER))
+	$(BIN)/tanpri train --crisislex "$(CRISISLEX)" \
+		--out model/bundled.safetensors --baseline-out model/baseline.safetensors

@@ -21,7 +21,7 @@ class Recipe:
     batch_size: int = 64
     max_epochs: int = 8
     # Epochs without a better validation loss before stopping. None runs them all.
-    patience: int | None = 1
+    patience: int | None = 2
     max_words: int | None = None
     needs_weight: float = 1.0
     confidence: float = 0.7
@@ -29,7 +29,7 @@ class Recipe:
 
 
 # Half the width, for experiments that need many fits.
-QUICK = Recipe(projection=64, units=32)
+QUICK = Recipe(projection=64, units=32, patience=1)
 
 PAPER = Recipe(
     # As wide as the LSTM's gates, so it restricts nothing. It makes a step several times cheaper.

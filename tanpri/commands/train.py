@@ -12,7 +12,7 @@ from tanpri.commands.arguments import check_writable
 ENCODER = "FacebookAI/xlm-roberta-base"
 AUTHORS_ENCODER = "FacebookAI/xlm-roberta-large"
 LAYERS = 8
-BUNDLED_SOURCES = ("corpus-english", "corpus-original", "crisislex", "seed")
+BUNDLED_SOURCES = ("corpus-english", "corpus-original", "crisislex", "seed", "augmented")
 
 
 def train(
