@@ -1,11 +1,13 @@
 """What the benchmarks share: the data's folder, and a local pipeline to send posts through."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from model.classifier import encoder_for, transformer_for
 from model.head import Head
@@ -65,6 +67,12 @@ def retraining_for(head: Head, teacher_name: str) -> Retraining:
 
 def figures_of(head: Head, examples: Sequence[Example], features: Features) -> dict[str, float]:
     return measure_network(head.network, Encoded.of(examples, features), head.manifest.threshold)
+
+
+def peak_gb(child: Child) -> float:
+    assert child.process
+    status = Path(f"/proc/{child.process.pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e9
 
 
 def run_tanpri(*arguments: object, stdin: bytes | None = None) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import typer
 from torch import Tensor
 
 from benchmarks.common import DATA, LIBRARY
@@ -30,11 +31,10 @@ _FIGURES = {
 }
 
 
-def main() -> None:
+def main(learn_mix: bool = False) -> None:
     transformer = Transformer(ENCODER, depth=LAYERS)
     seeded = LIBRARY.sources(_SEEDED)
-    mix = layer_mix.learn(seeded.train, layer_mix.layer_means(transformer, DATA.cache))
-    even, learnt = (Features.of_words(Encoder(transformer, m), DATA.cache) for m in (None, mix))
+    even = Features.of_words(Encoder(transformer), DATA.cache)
     sets = evaluation_sets("validation")
     rows: dict[str, dict[str, float]] = {}
 
@@ -60,7 +60,10 @@ def main() -> None:
         return task
 
     task = baseline("with the seed set", _SEEDED, even)
-    baseline("and a learnt layer mix", _SEEDED, learnt)
+    if learn_mix:
+        mix = layer_mix.learn(seeded.train, layer_mix.layer_means(transformer, DATA.cache))
+        learnt = Features.of_words(Encoder(transformer, mix), DATA.cache)
+        baseline("and a learnt layer mix", _SEEDED, learnt)
     baseline("and augmentation", (*_SEEDED, "augmented"), even)
     baseline("without the seed set", _PUBLIC, even)
     start = new_network(task.train, QUICK, 0)
@@ -72,8 +75,8 @@ def main() -> None:
         )
     for name, logits in teachers.items():
         record(name, method.fit_m2(start, task, method.label_target(m1, task, logits)), task, even)
-    display.figures(f"Learnt mix: {mix}", rows)
+    display.figures("On validation data", rows)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

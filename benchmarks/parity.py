@@ -12,7 +12,7 @@ def main() -> None:
     texts = [example.text for example in test.original + test.english]
     with pipeline() as running:
         running.stream(texts)
-        records = read_to_end(running.kafka, running.kafka.requests_topic)
+        records = list(read_to_end(running.kafka, running.kafka.requests_topic))
     published = {int(record.key) for record in records}
     lines = "\n".join(json.dumps({"text": text}) for text in texts)
     printed = run_tanpri("classify", "--all", "-", stdin=lines.encode())

@@ -16,6 +16,7 @@ from model.transformer import Transformer
 
 # Bounds the word vectors held at once, when a batch is all long posts.
 _CHARACTERS_AT_ONCE = 100_000
+_HARMLESS_POST = "we need water and a boat in our street " * 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Classifier:
                 verdicts += self._classify(texts[first:last])
                 first, characters = last, 0
         return verdicts
+
+    def self_test(self) -> None:
+        """Raises if the model cannot classify a harmless post."""
+        self._classify([_HARMLESS_POST])
 
     def _classify(self, texts: Sequence[str]) -> list[Verdict]:
         posts = self.encoder.encode(texts)

@@ -8,6 +8,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 
 from model.errors import TanpriError
+from stream import security
 from stream.settings import KafkaSettings
 
 _CONNECT_TIMEOUT_MS = 10_000
@@ -15,6 +16,7 @@ _CONNECT_TIMEOUT_MS = 10_000
 
 @contextmanager
 def _client(kind: Any, settings: KafkaSettings, **options: Any) -> Iterator[Any]:
+    options |= security.options(settings)
     try:
         client = kind(
             bootstrap_servers=settings.broker_list,
@@ -23,9 +25,10 @@ def _client(kind: Any, settings: KafkaSettings, **options: Any) -> Iterator[Any]
             **options,
         )
     except (KafkaError, OSError, ValueError) as error:
-        raise TanpriError(
-            f"cannot reach Kafka at {settings.brokers}: set --brokers, or run `tanpri services`"
-        ) from error
+        advice = "set --brokers, or run `tanpri services`"
+        if settings.security_protocol != "PLAINTEXT":
+            advice = f"check --brokers, the certificates and the login ({error})"
+        raise TanpriError(f"cannot reach Kafka at {settings.brokers}: {advice}") from error
     try:
         with closing(client):
             yield client
@@ -37,8 +40,8 @@ def admin(settings: KafkaSettings) -> Any:
     return _client(KafkaAdminClient, settings)
 
 
-def producer(settings: KafkaSettings) -> Any:
-    return _client(KafkaProducer, settings, linger_ms=5, allow_auto_create_topics=False)
+def producer(settings: KafkaSettings, **options: Any) -> Any:
+    return _client(KafkaProducer, settings, linger_ms=5, allow_auto_create_topics=False, **options)
 
 
 def consumer(settings: KafkaSettings, **options: Any) -> Any:

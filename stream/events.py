@@ -1,4 +1,4 @@
-"""The events that Tanpri publishes. docs/events.md describes them."""
+"""The events that Tanpri publishes. docs/schemas is generated from them."""
 
 import hashlib
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import orjson
 
 from model.keywords import Keyword
-from stream.posts import Post
+from stream.posts import Deletion, Post
 
 if TYPE_CHECKING:
     from model.classifier import Verdict
@@ -18,17 +18,19 @@ SCHEMA = 1
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    schema: int = SCHEMA
+    """A classified post. The `requests` topic carries those whose label is "request"."""
+
+    schema: int
     event_id: str
     platform: str
     id: str
     text: str
     lang: str | None
     created_at: str | None
-    url: str | None = None
-    place: str | None = None
-    coordinates: tuple[float, float] | None = None
-    repost_of: str | None = None
+    url: str | None
+    place: str | None
+    coordinates: tuple[float, float] | None
+    repost_of: str | None
     label: Literal["request", "other"]
     score: float
     keywords: list[Keyword]
@@ -36,25 +38,61 @@ class Event:
     model: str
     classified_at: str
 
-    def to_json(self) -> bytes:
-        return orjson.dumps(self)
+
+@dataclass(frozen=True, kw_only=True)
+class Retraction:
+    """A post was deleted. Remove it, and whatever reposts it."""
+
+    schema: int
+    platform: str
+    id: str
+    deleted_at: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """A person's verdict on a post, on the `feedback` topic."""
+
+    schema: int = SCHEMA
+    platform: str = "plain"
+    id: str
+    text: str
+    lang: str | None = None
+    repost_of: str | None = None
+    label: Literal["request", "other"]
+
+
+def to_json(event: Event | Retraction | Label) -> bytes:
+    return orjson.dumps(event)
 
 
 def event_for(post: Post, verdict: "Verdict", model: str, classified_at: str) -> Event:
     identity = orjson.dumps([post.platform, post.id, post.text])
     return Event(
+        schema=SCHEMA,
         event_id=hashlib.sha256(identity).hexdigest()[:16],
         platform=post.platform,
         id=post.id,
         text=post.text,
         lang=post.lang,
         created_at=post.created_at,
+        url=post.url,
+        place=post.place,
+        coordinates=post.coordinates,
+        repost_of=post.repost_of,
         label="request" if verdict.is_request else "other",
         score=verdict.score,
         keywords=verdict.keywords,
         needs=verdict.needs,
         model=model,
         classified_at=classified_at,
+    )
+
+
+def retraction_for(deletion: Deletion, seen_at: str) -> Retraction:
+    deleted_at = deletion.deleted_at or seen_at
+    return Retraction(
+        schema=SCHEMA, platform=deletion.platform, id=deletion.id, deleted_at=deleted_at
     )
 
 

@@ -2,28 +2,56 @@
 
 from collections.abc import Sequence
 
-from model.classifier import Classifier
-from stream import events, posts
-from stream.events import Event
-from stream.posts import Post, Record, Unreadable
+import torch
 
-# None is a record that held nothing.
-Outcome = Event | Unreadable | None
+from model.classifier import Classifier, Verdict
+from model.errors import TanpriError
+from stream import events
+from stream.events import Event, Retraction
+from stream.payloads.parse import Item, parse
+from stream.posts import Deletion, Post, Record, Unreadable
+from stream.settings import FieldSettings
+
+Outcome = Event | Retraction | Unreadable
 
 
-def process(records: Sequence[Record], classifier: Classifier) -> list[Outcome]:
-    """One outcome for each record, in order."""
-    parsed = [_parse(record) for record in records]
-    verdicts = iter(classifier.classify([post.text for post in parsed if isinstance(post, Post)]))
+def process(
+    records: Sequence[Record], classifier: Classifier, fields: FieldSettings
+) -> list[list[Outcome]]:
+    """Each record's outcomes, in order. A record that held no post has none."""
+    parsed = [parse(record, fields) for record in records]
+    texts = [item.text for items in parsed for item in items if isinstance(item, Post)]
+    verdicts = iter(_classify(texts, classifier))
     version, now = classifier.head.version, events.now()
-    return [
-        events.event_for(post, next(verdicts), version, now) if isinstance(post, Post) else post
-        for post in parsed
-    ]
+
+    def outcome(item: Item) -> Outcome:
+        if isinstance(item, Deletion):
+            return events.retraction_for(item, now)
+        if isinstance(item, Unreadable):
+            return item
+        verdict = next(verdicts)
+        if isinstance(verdict, Unreadable):
+            return verdict
+        return events.event_for(item, verdict, version, now)
+
+    return [list(map(outcome, items)) for items in parsed]
 
 
-def _parse(record: Record) -> Post | Unreadable | None:
+def _classify(texts: Sequence[str], classifier: Classifier) -> Sequence[Verdict | Unreadable]:
+    """Halves a batch that fails, until it fits in memory or the post to blame stands alone."""
     try:
-        return posts.parse(record)
-    except Unreadable as reason:
-        return reason
+        return classifier.classify(texts)
+    except Exception as error:
+        # Only its name: the message may quote a post, and the traceback holds GPU memory.
+        fault = type(error).__name__
+        is_out_of_memory = isinstance(error, torch.OutOfMemoryError | MemoryError)
+    if len(texts) > 1:
+        half = len(texts) // 2
+        return [*_classify(texts[:half], classifier), *_classify(texts[half:], classifier)]
+    if is_out_of_memory:
+        raise TanpriError("there is not enough memory for even one post")
+    try:
+        classifier.self_test()
+    except Exception as error:
+        raise TanpriError(f"the model fails on every post: {error!r}") from error
+    return [Unreadable(f"the model failed on this post: {fault}")]

@@ -1,45 +1,69 @@
 """Puts posts on a topic, and returns only when the broker has confirmed them."""
 
-import json
 import time
 from collections import deque
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
 
 from stream import clients, topics
-from stream.posts import Post, Record
+from stream.files.reader import FileReader
+from stream.payloads.parse import parse
+from stream.posts import Deletion, Post, Record
 from stream.settings import KafkaSettings
 
+T = TypeVar("T")
 _MAX_UNCONFIRMED = 2000
+# A page of posts can be over a broker's usual limit of a megabyte.
+_MAX_WHOLE_BYTES = 900_000
 
 
 def send(
     settings: KafkaSettings,
     topic: str,
-    messages: Iterable[tuple[bytes | None, bytes]],
+    messages: Iterable[tuple[bytes | None, bytes | None]],
     rate: float | None = None,
 ) -> int:
     """Sends keys and values, at most `rate` a second, and returns their number."""
     topics.ensure(settings, [topic])
-    unconfirmed: deque[Any] = deque()
-    count, started = 0, time.monotonic()
     with clients.producer(settings) as producer:
-        for key, value in messages:
-            if rate:
-                time.sleep(max(0.0, started + count / rate - time.monotonic()))
-            unconfirmed.append(producer.send(topic, value, key))
-            count += 1
-            if len(unconfirmed) > _MAX_UNCONFIRMED:
-                unconfirmed.popleft().get()
-        for delivery in unconfirmed:
-            delivery.get()
+        timed = paced(messages, rate) if rate else messages
+        return confirm(producer.send(topic, value, key) for key, value in timed)
+
+
+def paced(items: Iterable[T], rate: float) -> Iterator[T]:
+    started = time.monotonic()
+    for count, item in enumerate(items):
+        time.sleep(max(0.0, started + count / rate - time.monotonic()))
+        yield item
+
+
+def confirm(deliveries: Iterable[Any]) -> int:
+    """Waits for the broker to confirm each, and returns their number."""
+    unconfirmed: deque[Any] = deque()
+    count = 0
+    for delivery in deliveries:
+        count += 1
+        unconfirmed.append(delivery)
+        if len(unconfirmed) > _MAX_UNCONFIRMED:
+            unconfirmed.popleft().get()
+    for delivery in unconfirmed:
+        delivery.get()
     return count
 
 
-def as_message(record: Record, post: Post) -> tuple[bytes, bytes]:
-    """The record as it is, unless the post took its id from the file: that id must travel."""
-    if post.id != record.origin and record.value:
-        return post.id.encode(), record.value
-    fields = {"id": post.id, "text": post.text, "platform": post.platform}
-    fields |= {"lang": post.lang, "created_at": post.created_at}  # type: ignore[dict-item]
-    return post.id.encode(), json.dumps(fields, ensure_ascii=False).encode()
+def messages_from(reader: FileReader, paths: Iterable[Path]) -> Iterator[tuple[bytes, bytes]]:
+    """Each record as it is, or as plain posts if a worker would not get the same from it."""
+    for record, items in reader.items(paths):
+        value = record.value or b""
+        if items and len(value) <= _MAX_WHOLE_BYTES and parse(Record(value, "elsewhere")) == items:
+            yield items[0].id.encode(), value
+        else:
+            yield from ((item.id.encode(), _plain(item)) for item in items)
+
+
+def _plain(item: Post | Deletion) -> bytes:
+    fields = {name: value for name, value in vars(item).items() if name != "is_request"}
+    return orjson.dumps(fields)

@@ -21,10 +21,26 @@ class Settings(BaseSettings):
 class KafkaSettings(Settings):
     brokers: str = Field("localhost:9092", pattern=f"^{_ADDRESS}(, *{_ADDRESS})*$")
     """Kafka brokers, as host:port, separated by commas."""
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    """How to connect to Kafka."""
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    """How to log in to Kafka."""
+    sasl_username: str | None = None
+    """The Kafka user."""
+    sasl_password: SecretStr | None = None
+    """Its password. Use the variable, since other users can see a flag."""
+    kafka_ca_file: Path | None = None
+    """PEM certificates to trust for Kafka. Default: the system's."""
+    kafka_cert_file: Path | None = None
+    """A PEM client certificate, for mutual TLS."""
+    kafka_key_file: Path | None = None
+    """Its private key, unless that is in the same file."""
     tweets_topic: str = Field("tweets", pattern=f"^{_TOPIC}(, *{_TOPIC})*$")
     """Topics that carry posts, separated by commas."""
     requests_topic: Topic = "requests"
     """Topic for requests."""
+    retractions_topic: Topic = "retractions"
+    """Topic for posts that were deleted."""
     dead_letters_topic: Topic = "dead-letters"
     """Topic for records that cannot be read."""
     feedback_topic: Topic = "feedback"
@@ -32,7 +48,7 @@ class KafkaSettings(Settings):
     retrain_topic: Topic = "retrain"
     """Topic on which any message asks for a retraining job."""
     partitions: int = Field(12, ge=1)
-    """Partitions of the posts and requests topics, when Tanpri creates them."""
+    """Partitions of the posts, requests and retractions topics, when Tanpri creates them."""
     retention_days: float = Field(7, gt=0)
     """How long the topics that Tanpri creates keep a record."""
 
@@ -75,12 +91,16 @@ class WorkerSettings(GroupSettings):
     session_timeout_seconds: float = Field(20, ge=6)
     """How soon the group takes over from a worker that died."""
     stall_timeout_seconds: float = Field(300, gt=0)
-    """A worker that holds posts and finishes none for this long exits with an error."""
+    """A worker that makes no progress for this long exits with an error."""
 
 
 class RedisSettings(Settings):
     redis_url: SecretStr = SecretStr("redis://localhost:6379")
     """Redis, for the pool and the registry, or "none". Default: redis://localhost:6379."""
+    redis_password: SecretStr | None = None
+    """Redis's password, unless it is in the URL."""
+    redis_ca_file: Path | None = None
+    """PEM certificates to trust for a rediss:// URL. Default: the system's."""
     redis_prefix: Topic = "tanpri"
     """Starts every Redis key. Deployments that share a Redis need different ones."""
 
@@ -111,7 +131,14 @@ class TrainerSettings(GroupSettings):
     """Minutes between jobs. 0 runs them only on demand."""
 
 
-class FileSettings(Settings):
+class FieldSettings(Settings):
+    text_field: str | None = None
+    """Where JSON of your own shape has its text, such as body.message. Or a CSV column."""
+    id_field: str | None = None
+    """Where it has its id."""
+
+
+class FileSettings(FieldSettings):
     format: Literal["auto", "csv", "jsonl", "text"] = "auto"
     """The format of the files. Default: by their extension."""
     encoding: str = "utf-8"
@@ -130,6 +157,13 @@ class DataSettings(CacheSettings):
     """A folder that holds the CrisisLexT26 files. Default: the corpus folder."""
     teacher: str = "sentence-transformers/LaBSE"
     """The second teacher's name on huggingface.co, its folder, or "none"."""
+
+
+class HttpSettings(Settings):
+    http_host: str = "127.0.0.1"
+    """The address for /metrics, /live and /ready."""
+    http_port: int | None = Field(None, ge=0, le=65535)
+    """Their port. Default: 9464, or any free port if that is taken."""
 
 
 class LogSettings(Settings):

@@ -37,20 +37,27 @@ def follow(
                 return
 
 
-def read_to_end(settings: KafkaSettings, topic: str) -> list[Any]:
-    """All that the topic holds now. It raises sooner than return only a part."""
+def read_to_end(settings: KafkaSettings, topic: str) -> Iterator[Any]:
     topics.ensure(settings, [topic])
     with clients.consumer(settings, auto_offset_reset="earliest") as consumer:
-        ends = consumer.end_offsets(assign_all(consumer, topic))
-        records: list[Any] = []
-        last_record = time.monotonic()
-        while any((consumer.position(p, 1000) or 0) < end for p, end in ends.items()):
-            for batch in consumer.poll(timeout_ms=200).values():
-                records += batch
-                last_record = time.monotonic()
-            if time.monotonic() - last_record > _READ_TIMEOUT_SECONDS:
-                raise TanpriError(f"Kafka at {settings.brokers} stopped answering for {topic}")
-        return records
+        assign_all(consumer, topic)
+        yield from to_end(consumer)
+
+
+def to_end(consumer: Any) -> Iterator[Any]:
+    """All that the consumer's partitions hold now. It raises sooner than yield only a part."""
+    ends = consumer.end_offsets(list(consumer.assignment()))
+    last_record = time.monotonic()
+    while any((consumer.position(p, 1000) or 0) < end for p, end in ends.items()):
+        for batch in consumer.poll(timeout_ms=200).values():
+            yield from batch
+            last_record = time.monotonic()
+        if time.monotonic() - last_record > _READ_TIMEOUT_SECONDS:
+            raise TanpriError("Kafka stopped answering")
+
+
+def headers_of(record: Any) -> dict[str, str]:
+    return {name: (value or b"").decode(errors="replace") for name, value in record.headers}
 
 
 def assign_all(consumer: Any, topic: str) -> list[TopicPartition]:

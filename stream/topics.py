@@ -19,12 +19,15 @@ def known_topics(settings: KafkaSettings) -> dict[str, dict[str, Any]]:
     expiring = {"retention.ms": str(retention), "segment.ms": str(min(retention, _MS_PER_DAY))}
     busy = {"num_partitions": settings.partitions, "configs": expiring}
     quiet = {"num_partitions": 1, "configs": expiring}
+    # Without a deadline, a deleted post's label would wait for a segment that never fills.
+    compacted = {"cleanup.policy": "compact", "max.compaction.lag.ms": str(_MS_PER_DAY)}
+    outputs = [settings.requests_topic, settings.retractions_topic]
     return {
-        **dict.fromkeys([*settings.input_topics, settings.requests_topic], busy),
+        **dict.fromkeys([*settings.input_topics, *outputs], busy),
         settings.dead_letters_topic: quiet,
         settings.retrain_topic: quiet,
         # One partition keeps the labels in order, and compaction keeps each post's latest for good.
-        settings.feedback_topic: {"num_partitions": 1, "configs": {"cleanup.policy": "compact"}},
+        settings.feedback_topic: {"num_partitions": 1, "configs": compacted},
     }
 
 

@@ -6,7 +6,16 @@ import sys
 import typer
 
 from model.errors import TanpriError
-from tanpri.commands import classify, inspect, learning, local, models, streaming, train
+from tanpri.commands import (
+    classify,
+    dead_letters,
+    inspect,
+    learning,
+    local,
+    models,
+    streaming,
+    train,
+)
 from tanpri.flags import with_flags
 
 app = typer.Typer(
@@ -21,6 +30,7 @@ for command in (
     streaming.worker,
     streaming.send,
     streaming.tail,
+    dead_letters.dead_letters,
     local.services,
     local.demo,
     train.train,

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import islice, starmap, takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -56,7 +56,7 @@ def run_demo(
         )
         worker.wait_for_output("partitions assigned")
         say(f"Streaming {file or 'sample posts, which a language model wrote for this demo'}.\n")
-        messages = (send.as_message(*found) for found in reader.posts([file or SAMPLE]))
+        messages = send.messages_from(reader, [file or SAMPLE])
         sent, requests = _stream(services, worker, messages, None if file else _SAMPLE_RATE)
         say(f"\n{requests:,} of {sent:,} posts were requests.")
         _retrain(services, worker, cache, model, with_labels=file is None)
@@ -77,7 +77,7 @@ def _retrain(
     if with_labels:
         say("The first few sample posts' model-written labels stand in for human ones.")
         labelled = islice(FileReader(reading).posts([SAMPLE], labelled=True), _SAMPLE_LABELS)
-        send.send(kafka, kafka.feedback_topic, starmap(feedback.as_message, labelled))
+        send.send(kafka, kafka.feedback_topic, map(feedback.as_message, labelled))
     data = DataSettings.model_construct(cache=cache.cache, corpus=NO_CORPUS, teacher="none")
     job = Job(JobSettings.model_construct(min_new_posts=1), model, data, reading)
     report = job.run_live(kafka, redis)

@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from stream.subscribe import headers_of
+
 if TYPE_CHECKING:
     from model.classifier import Verdict
 
@@ -46,7 +48,7 @@ def request_line(event: dict[str, Any]) -> Text:
 
 def as_json(record: Any) -> bytes:
     """An event as it is. A dead letter, or anything else that is not JSON, is wrapped."""
-    headers = {name: (value or b"").decode(errors="replace") for name, value in record.headers}
+    headers = headers_of(record)
     try:
         if "reason" not in headers:
             return orjson.dumps(orjson.loads(record.value or b"null"))

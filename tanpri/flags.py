@@ -45,7 +45,7 @@ def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
     shown = "" if default is None else f" Default: {default}."
     described = field.description or ""
     option = typer.Option(help=described if "Default:" in described else described + shown)
-    optional: Any = str if field.annotation is SecretStr else field.annotation
+    optional: Any = str if field.annotation in (SecretStr, SecretStr | None) else field.annotation
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -4,14 +4,16 @@ import json
 import time
 import uuid
 from contextlib import ExitStack
+from http.client import HTTPConnection
 
+from benchmarks import tiny
 from stream import topics
 from stream.lag import lag_meter
 from stream.send import send
 from stream.settings import KafkaSettings, RedisSettings
 from stream.subscribe import follow
+from tanpri.flags import flag_name
 from tanpri.services.tanpri_child import tanpri_child
-from tests import tiny
 
 
 def wait_for(condition, seconds=90):
@@ -20,6 +22,15 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return result
+
+
+def get(child, path):
+    """The status and body from a worker's or a trainer's monitoring port."""
+    [line] = [line for line in child.output().splitlines() if '"monitoring"' in line]
+    connection = HTTPConnection("127.0.0.1", json.loads(line)["port"], timeout=10)
+    connection.request("GET", path)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()
 
 
 def numbered_requests(numbers):
@@ -38,6 +49,7 @@ class Cluster(ExitStack):
             **{name: f"{self.group}-{name}" for name in names},
         )
         self.redis = RedisSettings(redis_url=services.redis_url, redis_prefix=self.group)
+        self.kafka_flags = [f"{flag_name(n)}={getattr(self.kafka, n)}" for n in ["brokers", *names]]
         self.redis_flags = ["--redis-url", services.redis_url, "--redis-prefix", self.group]
 
     def start(self, command="worker", **settings):

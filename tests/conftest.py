@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from benchmarks import tiny
 from model.classifier import Classifier, transformer_for
 from model.head import Head
 from stream.learning.store import connect
 from stream.settings import CacheSettings
 from tanpri.services.launcher import local_services
-from tests import tiny
 from tests.cluster import Cluster
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

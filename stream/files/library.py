@@ -11,7 +11,7 @@ from training.sources import Library
 def library_for(data: DataSettings, reading: FileSettings) -> Library:
     def read_file(path: Path) -> list[Example]:
         reader = FileReader(reading)
-        examples = reader.examples([path], "file")
+        examples = list(reader.examples([path], "file"))
         reader.finish()
         return examples
 

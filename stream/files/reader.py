@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from model.errors import TanpriError
-from stream import posts
 from stream.files.lines import Line, check, read_lines
 from stream.files.tables import read_rows
-from stream.posts import MAX_RECORD_BYTES, Post, Record, Unreadable
+from stream.payloads.parse import parse
+from stream.posts import MAX_RECORD_BYTES, Deletion, Post, Record, Unreadable, require_label
 from stream.settings import FileSettings
 from training.examples import Example
 
@@ -21,7 +21,7 @@ class FileReader:
     """Reports each bad line on standard error and goes on. `finish` fails if there were any."""
 
     def __init__(self, settings: FileSettings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._bad_lines = 0
 
     def records(self, paths: Iterable[Path]) -> Iterator[Record]:
@@ -34,23 +34,30 @@ class FileReader:
                 else:
                     yield Record(content.encode(errors="backslashreplace"), origin)
 
-    def posts(self, paths: Iterable[Path], labelled: bool = False) -> Iterator[tuple[Record, Post]]:
+    def items(self, paths: Iterable[Path]) -> Iterator[tuple[Record, list[Post | Deletion]]]:
         for record in self.records(paths):
-            try:
-                post = posts.parse(record)
-                if post and labelled:
-                    posts.require_label(post)
-            except Unreadable as reason:
-                self.reject(record.origin, reason)
-            else:
-                if post:
-                    yield record, post
+            readable = []
+            for item in parse(record, self.settings):
+                if isinstance(item, Unreadable):
+                    self.reject(record.origin, item)
+                else:
+                    readable.append(item)
+            yield record, readable
 
-    def examples(self, paths: Iterable[Path], origin: str) -> list[Example]:
-        labelled = self.posts(paths, labelled=True)
-        return [
-            Example(post.text, bool(post.is_request), origin, post.lang) for _, post in labelled
-        ]
+    def posts(self, paths: Iterable[Path], labelled: bool = False) -> Iterator[Post]:
+        for record, items in self.items(paths):
+            for post in (item for item in items if isinstance(item, Post)):
+                try:
+                    if labelled:
+                        require_label(post)
+                except Unreadable as reason:
+                    self.reject(record.origin, reason)
+                else:
+                    yield post
+
+    def examples(self, paths: Iterable[Path], origin: str) -> Iterator[Example]:
+        for post in self.posts(paths, labelled=True):
+            yield Example(post.text, bool(post.is_request), origin, post.lang)
 
     def reject(self, origin: str, reason: Unreadable) -> None:
         self._bad_lines += 1
@@ -61,12 +68,12 @@ class FileReader:
             raise TanpriError(f"{self._bad_lines} of the lines could not be read; see above")
 
     def _contents(self, path: Path) -> Iterator[tuple[int, str | Unreadable]]:
-        kind: str | None = self._settings.format
+        kind: str | None = self.settings.format
         if kind == "auto":
             kind = _FORMATS.get(path.suffix.lower())
-        lines = read_lines(path, self._settings.encoding)
+        lines = read_lines(path, self.settings.encoding)
         if kind == "csv":
-            for number, row in read_rows(lines):
+            for number, row in read_rows(lines, self.settings):
                 yield number, row if isinstance(row, Unreadable) else _to_json(row)
         elif kind == "json" and (items := self._document(path)) is not None:
             yield from enumerate(map(_to_json, items), 1)
@@ -76,7 +83,9 @@ class FileReader:
     def _document(self, path: Path) -> list[Any] | None:
         """The posts of a file that is one JSON value, or None if it may be JSON Lines."""
         text = ""
-        for line in read_lines(path, self._settings.encoding):
+        for line in read_lines(path, self.settings.encoding):
+            if line.number == 2 and line.text.strip() and _is_json(text):
+                return None
             text += line.text
             if len(text) > MAX_RECORD_BYTES:
                 return None
@@ -106,6 +115,6 @@ def _line(line: Line, kind: str | None) -> str | Unreadable:
 
 def _is_json(text: str) -> bool:
     try:
-        return isinstance(json.loads(text, strict=False), dict | None)
+        return isinstance(json.loads(text, strict=False), dict | list | None)
     except (ValueError, RecursionError):
         return False

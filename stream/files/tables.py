@@ -8,15 +8,18 @@ from itertools import islice
 
 from stream.files.lines import Line, check
 from stream.posts import MAX_RECORD_BYTES, WIDE_TEXT, Unreadable
+from stream.settings import FieldSettings
 
 # For each field, the headers that name it, best first.
-_HEADERS = {
+_HEADERS: dict[str, tuple[str, ...]] = {
     "text": ("text", "tweettext", "fulltext", "message", "tweet", "post", "content"),
     "id": ("id", "tweetid", "postid", "idstr"),
     "lang": ("lang", "language"),
     "created_at": ("createdat",),
     "label": ("label", "request"),
     "platform": ("platform",),
+    "url": ("url",),
+    "place": ("place",),
 }
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 20
@@ -25,11 +28,14 @@ _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 Row = tuple[int, dict[str, str] | Unreadable]
 
 
-def read_rows(lines: Iterator[Line]) -> Iterator[Row]:
+def read_rows(lines: Iterator[Line], own: FieldSettings) -> Iterator[Row]:
     """Yields each row's line number, with its fields or the reason that it has none."""
     csv.field_size_limit(MAX_RECORD_BYTES)
+    headers = dict(_HEADERS)
+    for field, name in (("text", own.text_field), ("id", own.id_field)):
+        headers[field] = (*_names([name] if name else []), *headers[field])
     try:
-        delimiter, header = _find_header(lines)
+        delimiter, header = _find_header(lines, headers["text"])
     except Unreadable as reason:
         yield 1, reason
         return
@@ -38,7 +44,7 @@ def read_rows(lines: Iterator[Line]) -> Iterator[Row]:
             if isinstance(cells, Unreadable):
                 raise cells
             if check("".join(cells)).strip() and _names(cells) != header:
-                yield number, _fields(cells, header, delimiter)
+                yield number, _fields(cells, header, delimiter, headers)
         except Unreadable as reason:
             yield number, reason
 
@@ -47,14 +53,14 @@ def _names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
 
 
-def _find_header(lines: Iterator[Line]) -> tuple[str, list[str]]:
+def _find_header(lines: Iterator[Line], text_names: tuple[str, ...]) -> tuple[str, list[str]]:
     damage: list[str] = []
     for line in islice(lines, _MAX_TITLE_ROWS + 1):
         damage.append(line.text)
         splits = [
             (d, _names(next(csv.reader([line.text[:10_000]], delimiter=d)))) for d in _DELIMITERS
         ]
-        headers = [split for split in splits if set(split[1]) & set(_HEADERS["text"])]
+        headers = [split for split in splits if set(split[1]) & set(text_names)]
         if headers and not WIDE_TEXT.search(line.text):
             delimiter, header = max(headers, key=lambda split: len(split[1]))
             if line.number > 1 and not _may_follow_a_title(header):
@@ -63,7 +69,10 @@ def _find_header(lines: Iterator[Line]) -> tuple[str, list[str]]:
                 raise Unreadable('two columns are named "text"')
             return delimiter, header
     check("".join(damage))
-    raise Unreadable(f'no header with a "text" column in the first {_MAX_TITLE_ROWS + 1} lines')
+    raise Unreadable(
+        f'no header with a "text" column in the first {_MAX_TITLE_ROWS + 1} lines;'
+        " --text-field names another"
+    )
 
 
 def _may_follow_a_title(header: list[str]) -> bool:
@@ -113,7 +122,9 @@ def _is_row(line: Line, columns: int) -> bool:
     return columns > 1 and line.text.count("\t") == columns - 1
 
 
-def _fields(cells: list[str], header: list[str], delimiter: str) -> dict[str, str]:
+def _fields(
+    cells: list[str], header: list[str], delimiter: str, headers: dict[str, tuple[str, ...]]
+) -> dict[str, str]:
     if len(header) == 1:
         cells = [delimiter.join(cells)]
     if any(cell.strip() for cell in cells[len(header) :]):
@@ -122,7 +133,7 @@ def _fields(cells: list[str], header: list[str], delimiter: str) -> dict[str, st
         )
     named = dict(zip(header, cells, strict=False))
     fields = {}
-    for field, names in _HEADERS.items():
+    for field, names in headers.items():
         name = next((name for name in names if name in header), None)
         if name in named:
             fields[field] = named[name]

@@ -1,11 +1,12 @@
 """Human labels. The `feedback` topic is their only store, so losing Redis loses none."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import orjson
-
 from stream import posts, topics
+from stream.events import Label, to_json
+from stream.payloads.parse import parse
 from stream.posts import Post, Record, Unreadable
 from stream.settings import KafkaSettings
 from stream.subscribe import read_to_end
@@ -18,23 +19,23 @@ class Feedback(NamedTuple):
     problems: list[str]
 
 
-def _key(post: Post) -> str:
+def key_of(post: Post) -> str:
     if post.platform != posts.PLAIN:
         return f"{post.platform}:{post.id}"
     # Plain ids are often row numbers, and tomorrow's row 2 must not replace today's.
     return f"{post.platform}:{post.id}:{hashlib.sha256(post.text.encode()).hexdigest()[:8]}"
 
 
-def as_message(_: Record, post: Post) -> tuple[bytes, bytes]:
-    fields = {
-        "schema": 1,
-        "platform": post.platform,
-        "id": post.id,
-        "text": post.text,
-        "lang": post.lang,
-        "label": "request" if posts.require_label(post) else "other",
-    }
-    return _key(post).encode(), orjson.dumps(fields)
+def as_message(post: Post) -> tuple[bytes, bytes]:
+    label = Label(
+        platform=post.platform,
+        id=post.id,
+        text=post.text,
+        lang=post.lang,
+        repost_of=post.repost_of,
+        label="request" if posts.require_label(post) else "other",
+    )
+    return key_of(post).encode(), to_json(label)
 
 
 def read(settings: KafkaSettings) -> Feedback:
@@ -44,13 +45,16 @@ def read(settings: KafkaSettings) -> Feedback:
         origin = f"{record.topic}:{record.partition}:{record.offset}"
         if record.value is None and record.key is not None:
             latest = {name: entry for name, entry in latest.items() if entry[0] != record.key}
-        try:
-            if post := posts.parse(Record(record.value, origin)):
-                posts.require_label(post)
-                latest.pop(_key(post), None)
-                latest[_key(post)] = record.key, post
-        except Unreadable as reason:
-            problems.append(f"Skipped the label at {origin}: {reason}.")
+        for item in parse(Record(record.value, origin)):
+            try:
+                if isinstance(item, Unreadable):
+                    raise item
+                if isinstance(item, Post):
+                    posts.require_label(item)
+                    latest.pop(key_of(item), None)
+                    latest[key_of(item)] = record.key, item
+            except Unreadable as reason:
+                problems.append(f"Skipped the label at {origin}: {reason}.")
     if not topics.is_compacted(settings, settings.feedback_topic):
         problems.append(
             f"Labels will expire: set cleanup.policy=compact on {settings.feedback_topic}."
@@ -59,7 +63,7 @@ def read(settings: KafkaSettings) -> Feedback:
     return Feedback(labels, problems)
 
 
-def _in_order(records: list[Any]) -> list[Any]:
+def _in_order(records: Iterable[Any]) -> list[Any]:
     """Offsets order one partition, whatever the senders' clocks say. Time orders several."""
     clocks: dict[int, int] = {}
     timed = []

@@ -9,6 +9,7 @@ from model.head import Head
 from stream.files.library import library_for
 from stream.files.reader import FileReader
 from stream.learning import feedback
+from stream.learning.eraser import eraser
 from stream.learning.lock import job_lock
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
@@ -44,6 +45,8 @@ class Job:
             registry = Registry(store)
             version = registry.live() or (None if self.model.head else registry.serving())
             live = registry.head(version) if version else Head.load(self.model.head)
+            with eraser(kafka, store) as erasing:
+                erasing.catch_up()
             labels, problems = feedback.read(kafka)
             data = LiveData.of(Pool(store).read_all(), labels)
             notes = problems[-_PROBLEMS_SHOWN:]
@@ -70,8 +73,8 @@ class Job:
     def run_on_files(self, pool: Path | None, labels: Path | None, out: Path) -> Report:
         """Writes the head that the gate chose: the candidate, or else the one it started from."""
         reader = FileReader(self.reading)
-        posts = [PoolPost(p.text, p.lang, True) for _, p in reader.posts([pool] if pool else [])]
-        data = LiveData.of(posts, reader.examples([labels] if labels else [], "human"))
+        posts = [PoolPost(p.text, p.lang, True) for p in reader.posts([pool] if pool else [])]
+        data = LiveData.of(posts, list(reader.examples([labels] if labels else [], "human")))
         reader.finish()
         chosen = live = Head.load(self.model.head)
         report = self._too_little(live, len(data.posts), len(data.labels))

@@ -9,6 +9,7 @@ import structlog
 
 from model.classifier import Classifier
 from model.errors import TanpriError
+from stream import metrics
 from stream.events import Event
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
@@ -40,6 +41,7 @@ class LearningLink:
         self._announced = False
         self._paused_at: float | None = None
         self._stopping = threading.Event()
+        metrics.MODEL.info({"version": classifier.head.version})
 
     def __enter__(self) -> None:
         if self._store:
@@ -63,14 +65,19 @@ class LearningLink:
         events = [self._waiting.popleft() for _ in range(len(self._waiting))]
         try:
             self._follow(Registry(store))
+            pool = Pool(store)
             if events:
-                Pool(store).add(events, self._pool_settings, time.time())
+                pool.add(events, self._pool_settings, time.time())
+            for part, size in pool.sizes().items():
+                metrics.POOL.labels(part).set(size)
         except (redis.RedisError, OSError, ValueError) as error:
+            metrics.LEARNING_PAUSED.set(1)
             if self._paused_at is None or time.monotonic() - self._paused_at > _REMINDER_SECONDS:
                 self._paused_at = time.monotonic()
                 # A server's error can quote the command, and with it a post.
                 log.warning("learning is paused, classifying goes on", redis=type(error).__name__)
         else:
+            metrics.LEARNING_PAUSED.set(0)
             if self._paused_at is not None:
                 self._paused_at = None
                 log.info("learning resumed")
@@ -82,6 +89,7 @@ class LearningLink:
             registry.announce(current.head)
             self._announced = True
         if live is None or live == current.head.version:
+            metrics.HEAD_REFUSED.set(0)
             return
         now = time.monotonic()
         if self._refused and self._refused[0] == live and now < self._refused[1]:
@@ -89,7 +97,9 @@ class LearningLink:
         try:
             head = registry.head(live)
             self.classifier = Classifier(current.encoder.transformer, head, self._threshold)
+            metrics.MODEL.info({"version": live})
             log.info("head changed", model=live, previous=current.head.version)
         except TanpriError as error:
+            metrics.HEAD_REFUSED.set(1)
             self._refused = live, now + _REMINDER_SECONDS
             log.error("head refused", refused=live, model=current.head.version, reason=str(error))

@@ -1,12 +1,16 @@
 """The pool: a bounded, expiring sample of recent posts in Redis."""
 
 from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import orjson
 
 from stream.events import Event
 from stream.learning import sampling
+from stream.learning.deleted import Deleted
 from stream.learning.store import Store
+from stream.posts import names_of
 from stream.settings import PoolSettings
 from training.live_data import PoolPost
 
@@ -43,6 +47,15 @@ end
 """
 
 
+class Pooled(NamedTuple):
+    platform: str
+    id: str
+    text: str
+    lang: str | None
+    repost_of: str | None
+    score: float
+
+
 class Pool:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -50,9 +63,10 @@ class Pool:
 
     def add(self, events: Sequence[Event], settings: PoolSettings, now: float) -> None:
         arguments: dict[str, list[object]] = {part: [] for part in sampling.SHARES}
-        for event in events:
-            fields = ("platform", "id", "text", "lang", "score")
-            post = orjson.dumps({field: getattr(event, field) for field in fields})
+        for event, is_deleted in zip(events, self._are_deleted(events), strict=True):
+            if is_deleted:
+                continue
+            post = orjson.dumps({field: getattr(event, field) for field in Pooled._fields})
             for entry in sampling.entries(event, settings.confidence, now):
                 arguments[entry.part] += entry.bucket, entry.rank, entry.digest, post
         lifetime_ms = max(1, round(settings.pool_hours * 3_600_000))
@@ -60,12 +74,30 @@ class Pool:
             limits = [int(share * settings.pool_size), now, lifetime_ms]
             self._add([self._store.key("pool", part)], [*limits, *arguments[part]])
 
-    def read(self, part: str) -> list[PoolPost]:
+    def read(self, part: str) -> list[Pooled]:
+        return list(self._stored(part).values())
+
+    def read_all(self) -> list[PoolPost]:
+        parts = ((part, post) for part in sampling.SHARES for post in self.read(part))
+        return [PoolPost(post.text, post.lang, part == "sample") for part, post in parts]
+
+    def sizes(self) -> dict[str, int]:
+        redis, key = self._store.redis, self._store.key
+        return {part: redis.zcard(key("pool", part, "ages")) for part in sampling.SHARES}
+
+    def drop_deleted(self) -> None:
+        """Their places hold only a hash, and are freed as any other's are."""
+        for part in sampling.SHARES:
+            stored = self._stored(part)
+            if gone := list(compress(stored, self._are_deleted(list(stored.values())))):
+                self._store.redis.delete(*gone)
+
+    def _stored(self, part: str) -> dict[str, Pooled]:
         redis, key = self._store.redis, self._store.key("pool", part)
         members = redis.zrange(f"{key}:ages", 0, -1)
         names = [f"{key}:post:{member.decode().rpartition(':')[2]}" for member in members]
-        posts = map(orjson.loads, filter(None, redis.mget(names) if names else []))
-        return [PoolPost(post["text"], post["lang"], part == "sample") for post in posts]
+        found = zip(names, redis.mget(names) if names else [], strict=True)
+        return {name: Pooled(**orjson.loads(post)) for name, post in found if post}
 
-    def read_all(self) -> list[PoolPost]:
-        return [post for part in sampling.SHARES for post in self.read(part)]
+    def _are_deleted(self, posts: Sequence[Event | Pooled]) -> list[bool]:
+        return Deleted(self._store).among([names_of(p.platform, p.id, p.repost_of) for p in posts])

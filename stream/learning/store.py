@@ -22,9 +22,15 @@ class RedisAway(TanpriError):
 
 class Store:
     def __init__(self, settings: RedisSettings) -> None:
+        url, password = settings.redis_url.get_secret_value(), settings.redis_password
+        if settings.redis_ca_file and not url.startswith("rediss://"):
+            raise TanpriError("--redis-ca-file needs a --redis-url that starts with rediss://")
+        tls = {"ssl_ca_certs": str(settings.redis_ca_file)} if settings.redis_ca_file else {}
         try:
             self.redis: Any = redis.Redis.from_url(
-                settings.redis_url.get_secret_value(),
+                url,
+                password=password.get_secret_value() if password else None,
+                **tls,
                 socket_timeout=_TIMEOUT_SECONDS,
                 socket_connect_timeout=_TIMEOUT_SECONDS,
                 retry=Retry(NoBackoff(), 1),

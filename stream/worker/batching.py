@@ -18,6 +18,8 @@ class Batcher(Generic[T]):
         self._items: list[T] = []
         self._due = 0.0
         self._closed = False
+        # How long the first item of the last batch waited.
+        self.waited_seconds = 0.0
         self._changed = asyncio.Condition()
 
     async def put(self, item: T, size_bytes: int = 0) -> None:
@@ -39,6 +41,8 @@ class Batcher(Generic[T]):
                     await self._changed.wait_for(lambda: self._is_full() or self._closed)
             if self._closed:
                 return []
+            overdue = asyncio.get_running_loop().time() - self._due
+            self.waited_seconds = self._deadline_seconds + overdue
             batch, self._items, self._bytes = self._items, [], 0
             self._changed.notify_all()
             return batch

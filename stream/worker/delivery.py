@@ -1,6 +1,8 @@
 """Publishes what a batch produced, and waits until the broker has confirmed all of it."""
 
 import asyncio
+import time
+from collections import Counter
 from collections.abc import Sequence
 
 import structlog
@@ -9,7 +11,8 @@ from faust.exceptions import ProducerSendError
 from faust.types import Message, ProducerT
 
 from model.errors import TanpriError
-from stream.events import SCHEMA, Event
+from stream import metrics
+from stream.events import SCHEMA, Event, Retraction, to_json
 from stream.posts import Unreadable
 from stream.process import Outcome
 from stream.settings import KafkaSettings
@@ -17,6 +20,13 @@ from stream.settings import KafkaSettings
 log = structlog.get_logger()
 _RETRY_SECONDS = 1
 _TRUNCATED_BYTES = 4096
+_COUNTERS = {
+    "posts": metrics.POSTS,
+    "requests": metrics.REQUESTS,
+    "retractions": metrics.RETRACTIONS,
+    "skipped": metrics.SKIPPED,
+    "dead_letters": metrics.DEAD_LETTERS,
+}
 
 
 class _TooLarge(TanpriError):
@@ -28,23 +38,44 @@ def origin_of(message: Message) -> str:
 
 
 class Delivery:
-    def __init__(self, producer: ProducerT, settings: KafkaSettings) -> None:
+    def __init__(self, producer: ProducerT, settings: KafkaSettings, totals: Counter[str]) -> None:
         self._producer = producer
         self._settings = settings
+        self._totals = totals
 
-    async def deliver(self, messages: Sequence[Message], outcomes: Sequence[Outcome]) -> None:
+    async def deliver(self, messages: Sequence[Message], outcomes: Sequence[list[Outcome]]) -> None:
         async with asyncio.TaskGroup() as sends:
-            for message, outcome in zip(messages, outcomes, strict=True):
-                if isinstance(outcome, Unreadable):
-                    sends.create_task(self._dead_letter(message, str(outcome)))
-                elif outcome and outcome.label == "request":
-                    sends.create_task(self._request(message, outcome))
+            for message, found in zip(messages, outcomes, strict=True):
+                # A page with a bad post gives its other posts, and one dead letter.
+                if problems := [o for o in found if isinstance(o, Unreadable)]:
+                    sends.create_task(self._dead_letter(message, str(problems[0])))
+                for outcome in found:
+                    if isinstance(outcome, Retraction):
+                        sends.create_task(self._retraction(outcome))
+                    elif isinstance(outcome, Event) and outcome.label == "request":
+                        sends.create_task(self._request(message, outcome))
+        scores = [o.score for found in outcomes for o in found if isinstance(o, Event)]
+        for score in scores:
+            metrics.SCORE.observe(score)
+        self._count("posts", len(scores))
+        self._count("skipped", sum(not found for found in outcomes))
+
+    def _count(self, kind: str, number: int = 1) -> None:
+        self._totals[kind] += number
+        _COUNTERS[kind].inc(number)
 
     async def _request(self, message: Message, event: Event) -> None:
         try:
-            await self._send(self._settings.requests_topic, event.id.encode(), event.to_json(), {})
+            await self._send(self._settings.requests_topic, event.id.encode(), to_json(event), {})
         except _TooLarge:
             await self._dead_letter(message, "a request, but too large for its topic")
+        else:
+            self._count("requests")
+            metrics.LATENCY.observe(max(0, time.time() - message.timestamp))
+
+    async def _retraction(self, event: Retraction) -> None:
+        await self._send(self._settings.retractions_topic, event.id.encode(), to_json(event), {})
+        self._count("retractions")
 
     async def _dead_letter(self, message: Message, reason: str) -> None:
         log.warning("dead letter", origin=origin_of(message), reason=reason)
@@ -61,6 +92,7 @@ class Delivery:
         except _TooLarge:
             headers["truncated-from"] = str(len(value))
             await self._send(topic, None, value[:_TRUNCATED_BYTES], headers)
+        self._count("dead_letters")
 
     async def _send(
         self, topic: str, key: bytes | None, value: bytes, headers: dict[str, str]

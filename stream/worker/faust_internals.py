@@ -18,13 +18,22 @@ from faust.types import TP
 from stream.worker.ledger import Ledger, Partition
 
 log = structlog.get_logger()
-_COMMIT_TIMEOUT_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
 class LedgerApp(faust.App):
     def __init__(self, *args: Any, ledger: Ledger, **kwargs: Any) -> None:
         self.ledger = ledger
+        self.has_joined = False
         super().__init__(*args, **kwargs)
+
+    async def lag(self) -> int | None:
+        """Records not yet finished, or None if the broker is away or the group is not settled."""
+        if not self.has_joined:
+            return None
+        consumer: Any = self.consumer
+        lag: int | None = await consumer._thread.call_thread(consumer._thread.lag)
+        return lag
 
     def _new_transport(self) -> Any:
         return _Transport(self.conf.broker_consumer, self)
@@ -45,11 +54,35 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def _fetch_records(self, consumer: AIOKafkaConsumer, *args: Any, **kwargs: Any) -> Any:
         fetched = await super()._fetch_records(consumer, *args, **kwargs)
-        for partition, records in fetched.items():
-            if records:
-                offsets = [record.offset for record in records]
-                self.app.ledger.fetched(partition, offsets, time.monotonic())
+        # In a rebalance the old positions lie past records that the ledger has let go.
+        for partition in self._settled_partitions() or ():
+            state = consumer._subscription.subscription.assignment.state_value(partition)
+            if state.has_valid_position:
+                offsets = [record.offset for record in fetched.get(partition, ())]
+                self.app.ledger.fetched(partition, offsets, state.position, time.monotonic())
         return fetched
+
+    def _settled_partitions(self) -> list[TopicPartition] | None:
+        """None while the group is forming or rebalancing."""
+        if self._consumer is None or self._consumer._subscription.reassignment_in_progress:
+            return None
+        return list(self._consumer.assignment())
+
+    async def lag(self) -> int | None:
+        partitions = self._settled_partitions()
+        if partitions is None:
+            return None
+        consumer = self._ensure_consumer()
+        try:
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                if not partitions:
+                    await consumer.topics()
+                    return 0
+                ends = await consumer.end_offsets(partitions)
+        except (KafkaError, TimeoutError):
+            return None
+        done = self.app.ledger.committable()
+        return sum(max(0, end - done.get(partition, 0)) for partition, end in ends.items())
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         await self.commit_finished()
@@ -71,7 +104,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         if not offsets:
             return
         try:
-            async with asyncio.timeout(_COMMIT_TIMEOUT_SECONDS):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 await self._ensure_consumer().commit(offsets)
         except (KafkaError, TimeoutError) as error:
             log.warning("commit failed, and will be tried again", error=type(error).__name__)

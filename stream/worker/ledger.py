@@ -20,13 +20,14 @@ class Ledger:
         self._furthest: dict[Partition, int] = {}
         self._progress_at: dict[Partition, float] = {}
 
-    def fetched(self, partition: Partition, offsets: list[int], now: float) -> None:
+    def fetched(self, partition: Partition, offsets: list[int], position: int, now: float) -> None:
+        """`position` is where the next fetch starts, past any aborted records and markers."""
         with self._lock:
             unfinished = self._unfinished.setdefault(partition, set())
             if not unfinished:
                 self._progress_at[partition] = now
             unfinished.update(offsets)
-            self._next[partition] = max(self._next.get(partition, 0), offsets[-1] + 1)
+            self._next[partition] = position
 
     def finished(self, records: Iterable[tuple[Partition, int]], now: float) -> None:
         with self._lock:

@@ -17,6 +17,7 @@ def classify(
     show_all: Annotated[bool, typer.Option("--all", help="Print the other posts too.")] = False,
 ) -> None:
     """Print the requests in files as JSON Lines. Needs no services."""
+    from stream.events import Event, to_json
     from stream.files.reader import FileReader
     from stream.posts import Unreadable
     from stream.process import process
@@ -26,10 +27,11 @@ def classify(
     records = reader.records(files)
     typed = sys.stdin is not None and sys.stdin.isatty() and list(map(str, files)) == ["-"]
     while batch := list(islice(records, 1 if typed else BATCH_SIZE)):
-        for record, outcome in zip(batch, process(batch, classifier), strict=True):
-            if isinstance(outcome, Unreadable):
-                reader.reject(record.origin, outcome)
-            elif outcome and (show_all or outcome.label == "request"):
-                sys.stdout.buffer.write(outcome.to_json() + b"\n")
+        for record, outcomes in zip(batch, process(batch, classifier, reading), strict=True):
+            for outcome in outcomes:
+                if isinstance(outcome, Unreadable):
+                    reader.reject(record.origin, outcome)
+                elif isinstance(outcome, Event) and (show_all or outcome.label == "request"):
+                    sys.stdout.buffer.write(to_json(outcome) + b"\n")
         sys.stdout.buffer.flush()
     reader.finish()

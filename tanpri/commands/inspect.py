@@ -1,6 +1,8 @@
 """Commands that show how a head behaves."""
 
 import json
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -29,16 +31,16 @@ def evaluate(
     if plot:
         check_writable(plot)
     reader = FileReader(reading)
-    examples = reader.examples(files, "file")
-    if not examples:
-        raise TanpriError('there are no labelled posts: each needs a "text" and a "label"')
+    unread = reader.examples(files, "file")
     classifier = load_classifier(model)
     version, threshold = classifier.head.version, classifier.threshold
-    scores = [
-        verdict.score
-        for first in track(range(0, len(examples), BATCH_SIZE), "Classifying")
-        for verdict in classifier.classify([e.text for e in examples[first : first + BATCH_SIZE]])
-    ]
+    examples, scores = [], []
+    for batch in track(iter(lambda: list(islice(unread, BATCH_SIZE)), []), "Classifying"):
+        scores += [verdict.score for verdict in classifier.classify([e.text for e in batch])]
+        # Without their texts, so that memory does not grow with the file.
+        examples += [replace(example, text="") for example in batch]
+    if not examples:
+        raise TanpriError('there are no labelled posts: each needs a "text" and a "label"')
     overall = metrics.counts(examples) | metrics.measure(examples, scores, threshold)
     languages = metrics.by_language(examples, scores, threshold)
     if as_json:
@@ -71,10 +73,10 @@ def explain(
     """Draw the attention on each word of a text."""
     from model.classifier import Classifier
     from model.head import BUNDLED_BASELINE, Head
-    from stream import posts
+    from stream.payloads.parse import from_argument
     from tanpri import display, heat_map
 
-    texts = [posts.from_argument(text) for text in texts]
+    texts = [from_argument(text) for text in texts]
     classifier = load_classifier(model)
     verdicts = classifier.classify(texts)
     for text, verdict in zip(texts, verdicts, strict=True):

@@ -12,6 +12,7 @@ from stream.settings import (
     DataSettings,
     FileSettings,
     HeadSettings,
+    HttpSettings,
     JobSettings,
     KafkaSettings,
     LogSettings,
@@ -64,20 +65,17 @@ def trainer(
     model: HeadSettings,
     data: DataSettings,
     reading: FileSettings,
+    http: HttpSettings,
     logging: LogSettings,
 ) -> None:
     """Run the retraining job on a timer, and on any message on the retrain topic."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    import structlog
-
-    from stream import logs
+    from stream import logs, monitoring
     from stream.learning.job import Job
     from stream.learning.store import Store
-    from stream.learning.trainer import run_trainer
-    from training import progress
+    from stream.learning.trainer import Trainer
 
     logs.configure(logging)
     Store(redis)  # Refuses a bad address now, not at the first job.
-    progress.send_to(lambda stage: structlog.get_logger().info("job progress", stage=stage))
     job = Job(settings, model, data, reading)
-    run_trainer(kafka, timer, lambda: job.run_live(kafka, redis))
+    Trainer(kafka, redis, timer).run(lambda: job.run_live(kafka, redis), monitoring.serve(http))

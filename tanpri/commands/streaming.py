@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from stream.settings import (
+    FieldSettings,
     FileSettings,
+    HttpSettings,
     KafkaSettings,
     LogSettings,
     ModelSettings,
@@ -23,19 +25,23 @@ def worker(
     kafka: KafkaSettings,
     model: ModelSettings,
     settings: WorkerSettings,
+    fields: FieldSettings,
     redis: RedisSettings,
     pool: PoolSettings,
+    http: HttpSettings,
     logging: LogSettings,
 ) -> None:
     """Classify posts from Kafka, and publish the requests."""
     # Until the worker takes over the signal, nothing is in flight.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    from stream import logs
+    from stream import logs, monitoring
     from stream.learning.link import LearningLink
     from stream.worker.run import run_worker
 
     logs.configure(logging)
-    run_worker(kafka, settings, LearningLink(load_classifier(model), model.threshold, redis, pool))
+    probes = monitoring.serve(http)
+    link = LearningLink(load_classifier(model), model.threshold, redis, pool)
+    run_worker(kafka, settings, fields, link, probes)
 
 
 def send(
@@ -57,9 +63,9 @@ def send(
         print(
             f"Created the topic {topic}, which is none of those in the settings.", file=sys.stderr
         )
-    is_feedback = topic == kafka.feedback_topic
-    as_message = feedback.as_message if is_feedback else sending.as_message
-    messages = (as_message(*found) for found in reader.posts(files, labelled=is_feedback))
+    messages = sending.messages_from(reader, files)
+    if topic == kafka.feedback_topic:
+        messages = map(feedback.as_message, reader.posts(files, labelled=True))
     count = sending.send(kafka, topic, messages, rate)
     print(f"Sent {count:,} to {topic}.", file=sys.stderr)
     reader.finish()

@@ -69,7 +69,7 @@ def train(
     names += [f"{FILE_PREFIX}{path.resolve()}" for path in files or ()]
     labelled = library.sources(names)
     if target:
-        unlabelled = [post.text for _, post in reader.posts([target])]
+        unlabelled = [post.text for post in reader.posts([target])]
     else:
         unlabelled = library.crisislex.unlabelled if "crisislex" in names else []
     reader.finish()

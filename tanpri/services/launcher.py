@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from model.errors import TanpriError
 from tanpri.services import programs
 from tanpri.services.processes import LOOPBACK, Child, claim_port, is_listening
 
+_KAFKA_STARTED = "Kafka Server started"
 _JAVA_OPTIONS = [
     "-Xmx512m",
     "-XX:+UseSerialGC",
@@ -37,37 +38,51 @@ class Services:
             self.redis.check()
             time.sleep(0.5)
 
+    def restart_kafka(self, grace_seconds: float = 0, down_seconds: float = 0) -> None:
+        self.kafka.stop(grace_seconds)
+        time.sleep(down_seconds)
+        self.kafka.log.unlink()
+        self.kafka.start()
+        self.kafka.wait_for_output(_KAFKA_STARTED)
+
 
 @contextmanager
-def local_services(cache: Path, kafka_port: int = 0, redis_port: int = 0) -> Iterator[Services]:
+def local_services(
+    cache: Path,
+    kafka_port: int = 0,
+    redis_port: int = 0,
+    kafka_properties: Mapping[str, object] = {},
+    redis_options: Sequence[str] = (),
+) -> Iterator[Services]:
+    """A "listeners" property adds to the plain listener."""
     redis_server = programs.redis_server(cache)
     java = [str(programs.java(cache)), *_JAVA_OPTIONS, "-cp", f"{programs.kafka_jars(cache)}/*"]
     kafka_port, redis_port = claim_port(kafka_port), claim_port(redis_port)
     with tempfile.TemporaryDirectory(prefix="tanpri-") as name:
         folder = Path(name)
         with (
-            _redis(redis_server, redis_port, folder) as redis,
-            _kafka(java, kafka_port, folder) as kafka,
+            _redis(redis_server, redis_port, folder, redis_options) as redis,
+            _kafka(java, kafka_port, folder, kafka_properties) as kafka,
         ):
             redis.wait_until(lambda: is_listening(redis_port))
-            kafka.wait_for_output("Kafka Server started")
+            kafka.wait_for_output(_KAFKA_STARTED)
             redis_url = f"redis://{LOOPBACK}:{redis_port}"
             yield Services(f"{LOOPBACK}:{kafka_port}", redis_url, kafka, redis, folder)
 
 
-def _redis(program: Path, port: int, folder: Path) -> Child:
+def _redis(program: Path, port: int, folder: Path, more: Sequence[str]) -> Child:
     options = ["--bind", LOOPBACK, "--port", str(port), "--dir", str(folder), "--save", ""]
-    return Child("Redis", [program, *options, "--appendonly", "yes"], folder / "redis.log")
+    return Child("Redis", [program, *options, "--appendonly", "yes", *more], folder / "redis.log")
 
 
-def _kafka(java: list[str], port: int, folder: Path) -> Child:
+def _kafka(java: list[str], port: int, folder: Path, more: Mapping[str, object]) -> Child:
     controller = f"{LOOPBACK}:{claim_port()}"
+    listeners = f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}"
     properties = {
         "process.roles": "broker,controller",
         "node.id": 1,
         "controller.quorum.voters": f"1@{controller}",
         "controller.listener.names": "CONTROLLER",
-        "listeners": f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}",
         "log.dirs": folder / "kafka",
         "auto.create.topics.enable": "false",
         "group.initial.rebalance.delay.ms": 0,
@@ -77,6 +92,8 @@ def _kafka(java: list[str], port: int, folder: Path) -> Child:
         "transaction.state.log.replication.factor": 1,
         "transaction.state.log.min.isr": 1,
         "log.cleaner.dedupe.buffer.size": 8 * 2**20,
+        **more,
+        "listeners": f"{listeners},{more.get('listeners', '')}".rstrip(","),
     }
     config = folder / "kafka.properties"
     config.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))

@@ -18,7 +18,7 @@ _OLDEST_JAVA = 17
 
 def redis_server(cache: Path) -> Path:
     found = shutil.which("redis-server")
-    return Path(found) if found else _install("redis-server", "bin/redis-server", cache)
+    return Path(found) if found else install("redis-server", "bin/redis-server", cache)
 
 
 def java(cache: Path) -> Path:
@@ -28,7 +28,7 @@ def java(cache: Path) -> Path:
         version = re.search(r'version "(\d+)', printed)
         if version and int(version[1]) >= _OLDEST_JAVA:
             return Path(found)
-    return _install("openjdk 21.*", "lib/jvm/bin/java", cache)
+    return install("openjdk 21.*", "lib/jvm/bin/java", cache)
 
 
 def kafka_jars(cache: Path) -> Path:
@@ -37,7 +37,7 @@ def kafka_jars(cache: Path) -> Path:
         return folder
     maven, environment = shutil.which("mvn"), dict(os.environ)
     if not maven:
-        maven = str(_install("maven", "bin/mvn", cache))
+        maven = str(install("maven", "bin/mvn", cache))
         environment["JAVA_HOME"] = str(java(cache).resolve().parent.parent)
     say("Downloading Kafka from Maven Central, once...")
     cache.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def kafka_jars(cache: Path) -> Path:
     return folder
 
 
-def _install(package: str, program: str, cache: Path) -> Path:
+def install(package: str, program: str, cache: Path) -> Path:
     name = package.split()[0]
     prefix = cache / "programs" / name
     complete = prefix / ".complete"

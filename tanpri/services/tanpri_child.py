@@ -8,9 +8,12 @@ from tanpri.services.launcher import Services
 from tanpri.services.processes import Child
 
 
-def tanpri_child(services: Services, command: str, **settings: object) -> Child:
+def tanpri_child(
+    services: Services, command: str, module: str = "tanpri", /, **settings: object
+) -> Child:
     """The user's own TANPRI_* variables are left out: they may name a live cluster."""
     settings = {"brokers": services.brokers, "redis_url": services.redis_url, **settings}
+    settings.setdefault("http_port", 0)
     environment = {
         name: value for name, value in os.environ.items() if "TANPRI_" not in name.upper()
     }
@@ -21,6 +24,4 @@ def tanpri_child(services: Services, command: str, **settings: object) -> Child:
     }
     log = services.folder / f"{command}-{uuid.uuid4().hex[:8]}.log"
     # -P keeps a folder named "model" in the working directory from hiding ours.
-    return Child(
-        f"the {command}", [sys.executable, "-P", "-m", "tanpri", command], log, environment
-    )
+    return Child(f"the {command}", [sys.executable, "-P", "-m", module, command], log, environment)

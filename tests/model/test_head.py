@@ -4,11 +4,11 @@ import pytest
 import safetensors.torch
 import torch
 
+from benchmarks import tiny
 from model import precision
 from model.classifier import Classifier, transformer_for
 from model.errors import TanpriError
 from model.head import Head
-from tests import tiny
 
 TEXTS = [example.text for example in tiny.examples(30, seed=9)]
 

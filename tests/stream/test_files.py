@@ -1,4 +1,10 @@
+import csv
+import io
+import tracemalloc
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from model.errors import TanpriError
 from stream.files.reader import FileReader
@@ -11,7 +17,7 @@ def read(tmp_path, name, content, **settings):
     path = tmp_path / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     reader = FileReader(FileSettings(**settings))
-    return [(post.id, post.text, post.is_request) for _, post in reader.posts([path])], reader
+    return [(post.id, post.text, post.is_request) for post in reader.posts([path])], reader
 
 
 @pytest.mark.parametrize(
@@ -64,6 +70,35 @@ def test_a_bad_line_is_reported_and_the_others_are_read(tmp_path, capsys, bad_li
     assert cause in report
     with pytest.raises(TanpriError, match="1 of the lines"):
         reader.finish()
+
+
+def test_settings_name_a_tables_own_columns(tmp_path):
+    content = "Ref;Text;SMS body\n7;inbox;dlo\n"
+    posts, _ = read(tmp_path, "a.csv", content, text_field="SMS body", id_field="ref")
+    assert posts == [("7", "dlo", None)]
+
+
+@pytest.mark.parametrize(("name", "line"), [("a.csv", "water,1\n"), ("a.jsonl", '{"text":"x"}\n')])
+def test_memory_is_flat_on_a_file_ten_times_the_size(tmp_path, name, line):
+    def peak(lines):
+        (path := tmp_path / name).write_text("text,label\n" * ("csv" in name) + line * lines)
+        tracemalloc.start()
+        count = sum(1 for _ in FileReader(FileSettings()).posts([path]))
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert count == lines
+        return most
+
+    assert peak(10_000) < peak(1_000) + 20_000
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.just("\n"))))
+def test_any_texts_come_back_from_a_csv_file(tmp_path_factory, texts):
+    saved = io.StringIO()
+    rows = [("id", "text"), *enumerate(texts)]
+    csv.writer(saved, delimiter=";", quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    posts, _ = read(tmp_path_factory.getbasetemp(), "any.csv", saved.getvalue())
+    assert [text for _, text, _ in posts] == texts
 
 
 def test_a_stray_nul_does_not_cost_a_post(tmp_path):

@@ -5,16 +5,16 @@ PARTITION = ("tweets", 0)
 
 def test_a_commit_never_passes_an_unfinished_record_and_crosses_gaps():
     ledger = Ledger()
-    ledger.fetched(PARTITION, [3, 4, 900], now=0)
+    ledger.fetched(PARTITION, [3, 4, 900], 902, now=0)
     ledger.finished([(PARTITION, 3), (PARTITION, 900)], now=1)
     assert ledger.committable() == {PARTITION: 4}
     ledger.finished([(PARTITION, 4)], now=2)
-    assert ledger.committable() == {PARTITION: 901}
+    assert ledger.committable() == {PARTITION: 902}
 
 
 def test_work_from_before_a_rebalance_commits_nothing():
     ledger = Ledger()
-    ledger.fetched(PARTITION, [5, 6], now=0)
+    ledger.fetched(PARTITION, [5, 6], 7, now=0)
     ledger.reset()
     ledger.finished([(PARTITION, 6)], now=1)
     assert ledger.committable() == {}
@@ -22,7 +22,7 @@ def test_work_from_before_a_rebalance_commits_nothing():
 
 def test_a_dropped_record_is_a_stall_even_while_later_ones_finish():
     ledger = Ledger()
-    ledger.fetched(PARTITION, [0, 1], now=100)
+    ledger.fetched(PARTITION, [0, 1], 2, now=100)
     ledger.finished([(PARTITION, 1)], now=150)
     assert ledger.stalled_for(now=160) == 60
     ledger.finished([(PARTITION, 0)], now=170)
@@ -31,7 +31,7 @@ def test_a_dropped_record_is_a_stall_even_while_later_ones_finish():
 
 def test_waiting_behind_another_partition_is_no_stall():
     ledger = Ledger()
-    ledger.fetched(("tweets", 1), [0], now=0)
-    ledger.fetched(PARTITION, [0], now=0)
+    ledger.fetched(("tweets", 1), [0], 1, now=0)
+    ledger.fetched(PARTITION, [0], 1, now=0)
     ledger.finished([(("tweets", 1), 0)], now=500)
     assert ledger.stalled_for(now=510) == 10

@@ -5,13 +5,13 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, takewhile
 
+from benchmarks import tiny
 from stream import clients
 from stream.learning import feedback
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
 from stream.send import send
 from stream.subscribe import follow
-from tests import tiny
 from tests.cluster import numbered_requests, wait_for
 
 

@@ -1,17 +1,16 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from model.words import MAX_CHARACTERS
-from stream.posts import Post, Record, Unreadable, parse
-from stream.process import process
-from tests import tiny
+from stream.payloads.parse import parse
+from stream.posts import MAX_NESTING, MAX_POSTS_IN_RECORD, Post, Record, Unreadable
+from stream.settings import FieldSettings
 
 
 def read(value):
-    return parse(Record(value, "tweets:1:7"))
+    [item] = parse(Record(value, "tweets:1:7"))
+    return item
 
 
 @pytest.mark.parametrize(
@@ -22,6 +21,12 @@ def read(value):
         (b'\xef\xbb\xbf{"text": "dlo"}', "tweets:1:7", "dlo"),
         (b'{"id": {}, "lang": [], "text": "cut \\ud83d"}', "tweets:1:7", "cut \ufffd"),
         (b"[URGENT] water", "tweets:1:7", "[URGENT] water"),
+        (b":( no water", "tweets:1:7", ":( no water"),
+        (b"event: flood", "tweets:1:7", "event: flood"),
+        (b"data: none, send help", "tweets:1:7", "data: none, send help"),
+        (b'{"id": "5", "text": "dlo", "author_id": "7", "limit": {}}', "5", "dlo"),
+        (b'{"text": "x", "a": %s}' % (b"[" * 99 + b"]" * 99), "tweets:1:7", "x"),
+        (b'{"text": "x", "url": "javascript:f()", "coordinates": [NaN, 1]}', "tweets:1:7", "x"),
         (b"911", "tweets:1:7", "911"),
     ],
 )
@@ -50,32 +55,31 @@ def test_a_time_becomes_utc_only_where_its_zone_is_known(written, expected):
         ("dlo".encode("utf-16-le"), "not UTF-8"),
         (b'{"text": "cut', "broken JSON"),
         (b'{"text": 5}', '"text"'),
-        (b'[{"text": "x"}]', "array"),
+        (b'{"body": "in a field of its own"}', "--text-field"),
+        (json.dumps(["x"] * (MAX_POSTS_IN_RECORD + 1)).encode(), "1,000 posts"),
+        (json.dumps(["x" * MAX_CHARACTERS] * 20).encode(), "500,000 characters"),
+        (b" " * 5_000_000, "bytes"),
+        (b'{"text": "x", "a": %s}' % (b"[" * MAX_NESTING + b"]" * MAX_NESTING), "nested"),
         (b"[" * 100_000, "nested"),
         (b"x" * (MAX_CHARACTERS + 1), "characters"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_an_unreadable_record_names_the_cause(value, reason):
-    with pytest.raises(Unreadable, match=reason):
-        read(value)
+    assert isinstance(read(value), Unreadable)
+    assert reason in str(read(value))
 
 
-@given(st.lists(st.binary(max_size=30) | st.text().map(lambda t: json.dumps({"text": t}).encode())))
-def test_any_batch_gives_one_outcome_for_each_record(tiny_classifier, values):
-    outcomes = process([Record(value, "origin") for value in values], tiny_classifier)
-    assert len(outcomes) == len(values)
-    for outcome in outcomes:
-        if outcome and not isinstance(outcome, Unreadable):
-            event = json.loads(outcome.to_json())
-            for keyword in event["keywords"]:
-                assert event["text"][keyword["start"] : keyword["end"]] == keyword["word"]
+def test_settings_name_the_fields_of_any_other_json():
+    own = FieldSettings(text_field="sms.parts.0", id_field="sms.ref")
+    values = [b'{"sms": {"ref": 4, "parts": ["dlo"]}, "text": "inbox"}', b'{"id": 5, "text": "x"}']
+    assert [parse(Record(value, ""), own) for value in values] == [
+        [Post("plain", "4", "dlo")],
+        [Post("plain", "5", "x")],
+    ]
 
 
-def test_an_event_id_repeats_only_for_the_same_platform_id_and_text(tiny_classifier):
-    post = {"id": "1", "text": tiny.REQUEST}
-    posts = [post, post, post | {"id": "2"}, post | {"text": "x"}, post | {"platform": "sms"}]
-    records = [Record(json.dumps(p).encode(), f"t:0:{n}") for n, p in enumerate(posts)]
-    ids = [event.event_id for event in process(records, tiny_classifier)]
-    assert ids[0] == ids[1]
-    assert len(set(ids)) == 4
+def test_one_bad_post_in_a_page_leaves_the_others():
+    first, bad, last = parse(Record(b'[{"text": "a"}, {"text": 5}, {"text": "c"}]', "t:0:1"))
+    assert (first.id, last.id) == ("t:0:1#1", "t:0:1#3")
+    assert isinstance(bad, Unreadable)

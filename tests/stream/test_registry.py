@@ -3,13 +3,13 @@
 import pytest
 from structlog.testing import capture_logs
 
+from benchmarks import tiny
 from model.errors import TanpriError
 from model.head import Head
 from stream.learning.link import LearningLink
 from stream.learning.lock import JobRunning, job_lock
 from stream.learning.registry import Registry
 from stream.settings import PoolSettings
-from tests import tiny
 from training.report import Report
 
 

@@ -3,13 +3,14 @@
 import json
 import signal
 
+import psutil
 import pytest
 from kafka import KafkaProducer
 
+from benchmarks import tiny
 from stream import clients, topics
 from stream.lag import lag_meter
-from tests import tiny
-from tests.cluster import numbered_requests, wait_for
+from tests.cluster import get, numbered_requests, wait_for
 
 BACKLOG = 3000
 ALL_IDS = set(map(str, range(BACKLOG)))
@@ -39,7 +40,7 @@ def test_requests_are_published_and_unreadable_records_are_dead_lettered(cluster
 
     assert worker.stop(grace_seconds=60) == 0
     logs = [json.loads(line) for line in worker.output().splitlines()]
-    assert logs[0]["precision"] in ("float32", "bfloat16", "float16")
+    assert logs[1]["precision"] in ("float32", "bfloat16", "float16")
     assert "secret" not in worker.output()
     assert "water" not in worker.output()
 
@@ -82,12 +83,71 @@ def test_commits_cross_gaps_in_offsets_and_aborted_posts_are_not_read(cluster):
         producer.send(topic, json.dumps(post).encode(), partition=0).get()
         producer.abort_transaction() if int(post["id"]) % 2 else producer.commit_transaction()
     producer.close()
-    with clients.producer(cluster.kafka) as plain:
-        plain.send(topic, b"null", partition=0).get()
 
     cluster.worker()
     cluster.drain()
     assert cluster.request_ids() == set(map(str, range(0, 20, 2)))
+
+
+def test_batches_in_every_codec_are_read(cluster):
+    topics.ensure(cluster.kafka, cluster.kafka.input_topics)
+    codecs = {"gzip", "snappy", "lz4", "zstd"}
+    for codec in codecs:
+        with clients.producer(cluster.kafka, compression_type=codec) as producer:
+            post = {"id": codec, "text": tiny.REQUEST, "padding": " " * 2000}
+            producer.send(cluster.kafka.tweets_topic, json.dumps(post).encode()).get()
+    cluster.worker()
+    cluster.drain()
+    assert cluster.request_ids() == codecs
+
+
+def test_dead_letters_are_listed_and_replayed_once_even_if_too_large_to_keep(cluster, run_tanpri):
+    worker = cluster.worker()
+    small, large = ({"id": n, "body": tiny.REQUEST, "padding": " " * n} for n in (1, 2_000_000))
+    with clients.producer(cluster.kafka, compression_type="gzip", max_request_size=2**23) as sender:
+        for post in (small, large):
+            sender.send(cluster.kafka.tweets_topic, json.dumps(post).encode()).get()
+    cluster.drain()
+    worker.stop(grace_seconds=60)
+    command = ["dead-letters", *cluster.kafka_flags, "--group", cluster.group]
+    listed = [json.loads(line) for line in run_tanpri(*command, "--json").stdout.splitlines()]
+    assert sorted("truncated-from" in letter["headers"] for letter in listed) == [False, True]
+
+    assert run_tanpri(*command, "--replay").stderr == "Replayed 2.\n"
+    assert run_tanpri(*command, "--replay").stderr == "Replayed 0.\n"
+    assert run_tanpri(*command).stdout == ""
+    assert run_tanpri(*command, "--all").stdout.count("--text-field") == 2
+    cluster.worker(text_field="body")
+    cluster.drain()
+    assert sorted(event["id"] for event in cluster.requests()) == ["1", "2000000"]
+
+
+def test_probes_and_metrics_follow_the_work_and_a_worker_cut_off_exits(cluster, services):
+    worker = cluster.worker(stall_timeout_seconds=12)
+    wait_for(lambda: get(worker, "/ready") == (200, "ok\n"))
+    cluster.send([*numbered_requests(range(3)), tiny.OTHER.encode(), b"null", b"\xff"])
+    cluster.drain()
+    wait_for(lambda: 'tanpri_pool_posts{part="request"} 1.0' in get(worker, "/metrics")[1])
+    lines = get(worker, "/metrics")[1].splitlines()
+    assert {
+        "tanpri_posts_total 4.0",
+        "tanpri_requests_total 3.0",
+        "tanpri_skipped_records_total 1.0",
+        "tanpri_dead_letters_total 1.0",
+        "tanpri_publish_latency_seconds_count 3.0",
+    } <= set(lines)
+    assert get(worker, "/live")[0] == 200
+    listening = [
+        c.laddr.ip for c in psutil.Process(worker.process.pid).net_connections() if not c.raddr
+    ]
+    assert listening == ["127.0.0.1"]
+
+    services.kafka.process.send_signal(signal.SIGSTOP)
+    try:
+        assert worker.process.wait(60) == 1
+    finally:
+        services.kafka.process.send_signal(signal.SIGCONT)
+    assert "no progress for 12 seconds: Kafka is away" in worker.output()
 
 
 @pytest.mark.parametrize("refusing", ["too large", "every record"])
@@ -124,10 +184,7 @@ def test_a_fatal_group_error_ends_the_worker(cluster):
 
 def test_no_request_is_missing_when_the_broker_restarts_and_a_worker_joins(cluster, services):
     _start_and_get_midway(cluster)
-    services.kafka.stop()
-    services.kafka.log.unlink()
-    services.kafka.start()
-    services.kafka.wait_for_output("Kafka Server started")
+    services.restart_kafka()
     cluster.worker()
     cluster.drain(seconds=180)
     assert cluster.request_ids() == ALL_IDS

@@ -5,13 +5,13 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks import tiny
 from model.errors import TanpriError
 from model.head import Head
 from stream import settings
 from tanpri import display
 from tanpri.cli import app
 from tanpri.flags import flag_name
-from tests import tiny
 from tests.conftest import ROOT
 
 

@@ -5,10 +5,10 @@ import sys
 import psutil
 import pytest
 
+from benchmarks import tiny
 from model.errors import TanpriError
 from stream.settings import CacheSettings, FileSettings, ModelSettings
 from tanpri import demo
-from tests import tiny
 
 
 def start_demo(tiny_head, posts):

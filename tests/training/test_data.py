@@ -2,8 +2,8 @@ from collections import Counter
 
 import torch
 
+from benchmarks import tiny
 from model.manifest import NEEDS
-from tests import tiny
 from training.data import corpus, crisislex, seed
 from training.encoded import Unlabelled
 from training.examples import gist

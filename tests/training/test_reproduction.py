@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from tests import tiny
+from benchmarks import tiny
 from training import reproduction, teacher
 from training.data.corpus import Corpus, Pairs
 from training.features import Features

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks import tiny
 from model.classifier import Classifier
-from tests import tiny
 from training import method
 from training.examples import Example
 from training.features import Features

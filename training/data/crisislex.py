@@ -27,6 +27,8 @@ _UNLABELLED = 2000
 class CrisisLex:
     negatives: list[Example]
     unlabelled: list[str]
+    # The rest, on which the early exit learns what the head dismisses.
+    spare: list[str]
     # The benchmark workload. Nothing is trained on these events.
     reserved: list[str]
 
@@ -46,4 +48,5 @@ def load(folder: Path) -> CrisisLex:
     unlabelled, rest = texts[:_UNLABELLED], texts[_UNLABELLED:]
     safe = [t for t in rest if kinds[t] not in _MAY_HOLD_REQUESTS and not _PLEA.search(t)]
     negatives = [Example(text, False, "crisislex") for text in safe[:_NEGATIVES]]
-    return CrisisLex(negatives, unlabelled, reserved)
+    used = set(safe[:_NEGATIVES])
+    return CrisisLex(negatives, unlabelled, [t for t in rest if t not in used], reserved)

@@ -2,12 +2,14 @@
 
 import json
 import random
+from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast, XLMRobertaConfig, XLMRobertaModel
 
 from model.encoder import Encoder
+from model.head import Head
 from model.transformer import Transformer
 from training import method
 from training.encoded import Encoded, Unlabelled
@@ -50,7 +52,7 @@ RECIPE = Recipe(
 )
 
 
-def examples(count, seed=0, foreign=False):
+def examples(count: int, seed: int = 0, foreign: bool = False) -> list[Example]:
     chooser = random.Random(seed)
     filler = FOREIGN_FILLER if foreign else FILLER
     needs, chatter = (FOREIGN_NEEDS, FOREIGN_CHATTER) if foreign else (list(NEEDS), CHATTER)
@@ -65,13 +67,13 @@ def examples(count, seed=0, foreign=False):
     return made
 
 
-def save_examples(path, made):
+def save_examples(path: Path, made: list[Example]) -> Path:
     posts = [{"text": e.text, "lang": e.lang, "label": e.is_request} for e in made]
     path.write_text("\n".join(map(json.dumps, posts)))
     return path
 
 
-def save_encoder(folder, seed=0):
+def save_encoder(folder: Path, seed: int = 0) -> Path:
     specials = ["<s>", "<pad>", "</s>", "<unk>"]
     tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
@@ -101,7 +103,7 @@ def save_encoder(folder, seed=0):
     return folder
 
 
-def task(features, seed=0):
+def task(features: Features, seed: int = 0) -> method.Task:
     target = [example.text for example in examples(100, seed=3, foreign=True)]
     return method.Task(
         Encoded.of(examples(400, seed=1), features),
@@ -112,9 +114,15 @@ def task(features, seed=0):
     )
 
 
-def train_head(encoder_folder, cache, seed=0):
+def train_head(encoder_folder: Path, cache: Path, seed: int = 0) -> Head:
     encoder = Encoder(Transformer(str(encoder_folder)))
     toy = task(Features.of_words(encoder, cache), seed)
     network = method.fit_baseline(new_network(toy.train, RECIPE, seed), toy)
     source = save_examples(cache / "toy.jsonl", toy.train.examples)
     return method.make_head(network, encoder, toy.validation, (f"file:{source}",))
+
+
+def save_head(folder: Path) -> Path:
+    path = folder / "tiny.safetensors"
+    train_head(save_encoder(folder / "encoder"), folder).save(path)
+    return path

@@ -1,0 +1,28 @@
+"""Remembers which posts were deleted, so that a replay cannot bring them back."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from stream.learning.store import Store
+
+
+class Deleted:
+    """Takes the names that `stream.posts.names_of` gives, and stores only their hashes."""
+
+    def __init__(self, store: Store) -> None:
+        self._redis, self._key = store.redis, store.key("deleted")
+
+    def add(self, names: Iterable[str], now: float, keep_seconds: float) -> None:
+        if marks := dict.fromkeys(map(_mark, names), now):
+            self._redis.zadd(self._key, marks)
+        self._redis.zremrangebyscore(self._key, "-inf", now - keep_seconds)
+
+    def among(self, posts: Sequence[Sequence[str]]) -> list[bool]:
+        """For each post, whether any of its names was deleted."""
+        marks = [_mark(name) for names in posts for name in names]
+        found = iter(self._redis.zmscore(self._key, marks) if marks else ())
+        return [sum(next(found) is not None for _ in names) > 0 for names in posts]
+
+
+def _mark(name: str) -> bytes:
+    return hashlib.sha256(name.encode()).digest()[:12]

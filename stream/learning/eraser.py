@@ -1,0 +1,77 @@
+"""Removes deleted posts, and their reposts, from the pool and from `feedback`."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import compress, islice
+from typing import Any
+
+from stream import clients, send, topics
+from stream.learning.deleted import Deleted
+from stream.learning.pool import Pool
+from stream.learning.store import Store
+from stream.payloads.parse import parse
+from stream.posts import Deletion, Post, Record, names_of
+from stream.settings import KafkaSettings
+from stream.subscribe import assign_all, to_end
+
+_AT_ONCE = 5000
+
+
+class Eraser:
+    def __init__(
+        self, kafka: KafkaSettings, store: Store, retractions: Any, feedback: Any, producer: Any
+    ) -> None:
+        self._kafka, self._store = kafka, store
+        self._retractions, self._feedback, self._producer = retractions, feedback, producer
+        # The names of the post that each label is on, by the label's partition and key.
+        self._labels: dict[tuple[int, bytes], list[str]] = {}
+
+    def catch_up(self) -> None:
+        """Checks all that is stored each time, so neither a crash nor a replay leaves any."""
+        self._read_retractions()
+        Pool(self._store).drop_deleted()
+        self._read_labels()
+        gone = compress(self._labels, Deleted(self._store).among(list(self._labels.values())))
+        topic = self._kafka.feedback_topic
+        send.confirm(self._producer.send(topic, None, key, partition=p) for p, key in gone)
+
+    def commit(self) -> None:
+        """Only shows the group's lag to an operator."""
+        self._retractions.commit(timeout_ms=10_000)
+
+    def _read_retractions(self) -> None:
+        # The offsets live beside what they describe: if Redis is lost, all is read again.
+        redis, key = self._store.redis, self._store.key("deleted", "offsets")
+        partitions = assign_all(self._retractions, self._kafka.retractions_topic)
+        stored = redis.hgetall(key)
+        for partition in partitions:
+            self._retractions.seek(partition, int(stored.get(b"%d" % partition.partition, 0)))
+        records = to_end(self._retractions)
+        while batch := list(islice(records, _AT_ONCE)):
+            items = (item for record in batch for item in parse(Record(record.value, "")))
+            names = [
+                n for i in items if isinstance(i, Deletion) for n in names_of(i.platform, i.id)
+            ]
+            Deleted(self._store).add(names, time.time(), self._kafka.retention_days * 86_400)
+            redis.hset(key, mapping={record.partition: record.offset + 1 for record in batch})
+
+    def _read_labels(self) -> None:
+        for record in to_end(self._feedback):
+            self._labels.pop((record.partition, record.key), None)
+            for post in parse(Record(record.value, "")):
+                if isinstance(post, Post) and record.key is not None:
+                    names = names_of(post.platform, post.id, post.repost_of)
+                    self._labels.setdefault((record.partition, record.key), []).extend(names)
+
+
+@contextmanager
+def eraser(kafka: KafkaSettings, store: Store, group: str | None = None) -> Iterator[Eraser]:
+    topics.ensure(kafka, [kafka.retractions_topic, kafka.feedback_topic])
+    with (
+        clients.consumer(kafka, group_id=group, auto_offset_reset="earliest") as retractions,
+        clients.consumer(kafka, auto_offset_reset="earliest") as feedback,
+        clients.producer(kafka) as producer,
+    ):
+        assign_all(feedback, kafka.feedback_topic)
+        yield Eraser(kafka, store, retractions, feedback, producer)

@@ -1,0 +1,1 @@
+"""Reads records. Each platform's module translates its payloads into plain posts."""

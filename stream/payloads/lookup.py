@@ -1,0 +1,24 @@
+"""Looks into JSON of any shape without raising."""
+
+from typing import Any
+
+# A plain post or deletion, not yet checked.
+Fields = dict[str, Any]
+
+
+def dig(value: Any, *path: str) -> Any:
+    """Follows object keys and list positions. None where the path leads nowhere."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            return None
+    return value
+
+
+def objects(value: Any) -> list[Fields]:
+    """The objects in a list, or a lone object as a list."""
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, dict)]

@@ -1,0 +1,74 @@
+"""The Faust app and its one agent, which hands raw records on."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import faust
+import structlog
+from faust.types import Message
+
+from stream import security
+from stream.settings import KafkaSettings, WorkerSettings
+from stream.worker.faust_internals import LedgerApp
+from stream.worker.ledger import Ledger
+
+log = structlog.get_logger()
+
+
+def make_app(
+    kafka: KafkaSettings,
+    settings: WorkerSettings,
+    ledger: Ledger,
+    take: Callable[[Message], Awaitable[None]],
+) -> LedgerApp:
+    session = settings.session_timeout_seconds
+    app = LedgerApp(
+        settings.group,
+        ledger=ledger,
+        broker=[f"kafka://{broker}" for broker in kafka.broker_list],
+        broker_credentials=_credentials(kafka),
+        key_serializer="raw",
+        value_serializer="raw",
+        web_enabled=False,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        table_standby_replicas=0,
+        consumer_auto_offset_reset="earliest",
+        broker_commit_interval=0.5,
+        broker_max_poll_records=settings.batch_size,
+        broker_session_timeout=session,
+        broker_heartbeat_interval=min(3, session / 6),
+        broker_request_timeout=max(30, 2 * session),
+        broker_rebalance_timeout=max(20, session),
+        # A worker holds one fetch for each partition, whatever the backlog.
+        consumer_max_fetch_size=256 * 1024,
+        producer_request_timeout=30,
+        stream_buffer_maxsize=settings.batch_size,
+        stream_wait_empty=False,
+        stream_recovery_delay=0,
+    )
+
+    @app.agent(app.topic(*kafka.input_topics))
+    async def read_posts(stream: Any) -> None:
+        async for event in stream.noack().events():
+            await take(event.message)
+
+    @app.on_partitions_assigned.connect  # type: ignore[arg-type]
+    async def report(_: Any, assigned: set[Any], **__: Any) -> None:
+        app.has_joined = True
+        log.info("partitions assigned", count=len(assigned))
+
+    return app
+
+
+def _credentials(kafka: KafkaSettings) -> Any:
+    options = security.options(kafka)
+    context = options.get("ssl_context")
+    if "sasl_mechanism" not in options:
+        return faust.SSLCredentials(context) if context else None
+    return faust.SASLCredentials(
+        username=options["sasl_plain_username"],
+        password=options["sasl_plain_password"],
+        mechanism=options["sasl_mechanism"],
+        ssl_context=context,
+    )
