@@ -14,6 +14,7 @@ from model.transformer import Transformer
 from training import method
 from training.encoded import Encoded, Unlabelled
 from training.examples import Example
+from training.exit_fit import with_exit
 from training.features import Features
 from training.fit import new_network
 from training.recipe import Recipe
@@ -119,7 +120,8 @@ def train_head(encoder_folder: Path, cache: Path, seed: int = 0) -> Head:
     toy = task(Features.of_words(encoder, cache), seed)
     network = method.fit_baseline(new_network(toy.train, RECIPE, seed), toy)
     source = save_examples(cache / "toy.jsonl", toy.train.examples)
-    return method.make_head(network, encoder, toy.validation, (f"file:{source}",))
+    head = method.make_head(network, encoder, toy.validation, (f"file:{source}",))
+    return with_exit(head, encoder, toy.train, toy.validation, toy.target, seed=seed)
 
 
 def save_head(folder: Path) -> Path:

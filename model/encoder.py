@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from model import passages, words
+from model.layers import to_device
 from model.passages import Passage
 from model.transformer import Transformer
 
@@ -26,16 +27,25 @@ class Encoder:
         states = transformer.depth + 1
         self.layer_mix = tuple(layer_mix or [1 / states] * states)
 
-    def encode(self, texts: Sequence[str]) -> list[list[EncodedPassage]]:
-        """One list of passages for each text. It is empty for a text without words."""
-        return self._encode(texts, keep_layers=False)
+    def encode(self, texts: Sequence[str], keep_layers: bool = False) -> list[list[EncodedPassage]]:
+        """One list of passages for each text. It is empty for a text without words.
 
-    def encode_layers(self, texts: Sequence[str]) -> list[list[EncodedPassage]]:
-        """As `encode`, but unmixed: each word's vector is all its layers, end to end."""
-        return self._encode(texts, keep_layers=True)
+        With `keep_layers` each word's vector is unmixed: all its layers, end to end.
+        """
+        readings = [words.read(text) for text in texts]
+        return self.encode_tokens(readings, self.tokenise(readings), keep_layers)
 
-    def _encode(self, texts: Sequence[str], keep_layers: bool) -> list[list[EncodedPassage]]:
-        posts = list(self._cut(texts))
+    def tokenise(self, readings: Sequence[words.Reading]) -> list[Any]:
+        texts = [reading.text for reading in readings]
+        return list(self.transformer.tokenizer.encode_batch(texts, add_special_tokens=False))
+
+    def encode_tokens(
+        self, readings: Sequence[words.Reading], encodings: Sequence[Any], keep_layers: bool = False
+    ) -> list[list[EncodedPassage]]:
+        posts = [
+            passages.cut(reading.words, encoding.ids, encoding.offsets)
+            for reading, encoding in zip(readings, encodings, strict=True)
+        ]
         flat = [passage for post in posts for passage in post]
         vectors: dict[int, Tensor] = {}
         lengths = [len(passage.token_ids) + 2 for passage in flat]
@@ -47,14 +57,6 @@ class Encoder:
         in_order = (vectors[index] for index in range(len(flat)))
         return [[EncodedPassage(part.words, next(in_order)) for part in post] for post in posts]
 
-    def _cut(self, texts: Sequence[str]) -> Iterator[list[Passage]]:
-        readings = [words.read(text) for text in texts]
-        encodings = self.transformer.tokenizer.encode_batch(
-            [reading.text for reading in readings], add_special_tokens=False
-        )
-        for reading, encoding in zip(readings, encodings, strict=True):
-            yield passages.cut(reading.words, encoding.ids, encoding.offsets)
-
     def _mix(self, states: Iterator[Tensor]) -> Tensor:
         mixed = next(states).float() * self.layer_mix[0]
         for weight, state in zip(self.layer_mix[1:], states, strict=True):
@@ -63,18 +65,15 @@ class Encoder:
 
 
 def _pool_words(tokens: Tensor, batch: Sequence[Passage]) -> Sequence[Tensor]:
-    row_length = tokens.shape[1]
-    positions = [
-        row * row_length + 1 + token
-        for row, passage in enumerate(batch)
+    firsts = accumulate((len(passage.token_ids) + 2 for passage in batch), initial=1)
+    spans = [
+        (first + word.start, len(word))
+        for first, passage in zip(firsts, batch, strict=False)
         for word in passage.word_tokens
-        for token in word
     ]
-    sizes = [len(word) for passage in batch for word in passage.word_tokens]
-    pooled = embedding_bag(
-        torch.tensor(positions, device=tokens.device),
-        tokens.flatten(0, 1),
-        torch.tensor([0, *accumulate(sizes[:-1])], device=tokens.device),
-        mode="mean",
-    )
+    starts, sizes = torch.tensor(spans).T
+    bags = sizes.cumsum(0) - sizes
+    positions = (starts - bags).repeat_interleave(sizes) + torch.arange(int(sizes.sum()))
+    device = tokens.device
+    pooled = embedding_bag(to_device(positions, device), tokens, to_device(bags, device))
     return torch.split(pooled, [len(passage.words) for passage in batch])

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 import safetensors
@@ -10,8 +11,9 @@ import safetensors.torch
 from pydantic import ValidationError
 from torch import Tensor
 
+from model.early_exit import ExitNetwork
 from model.errors import TanpriError
-from model.manifest import FORMAT_VERSION, Manifest
+from model.manifest import FORMAT_VERSION, ExitRecord, Manifest
 from model.network import AttentionNetwork
 from model.words import PREPROCESSING_VERSION
 
@@ -19,20 +21,33 @@ BUNDLED = Path(__file__).with_name("bundled.safetensors")
 # Trained on the same data without M1 or M2, for `tanpri explain` to compare with.
 BUNDLED_BASELINE = BUNDLED.with_name("baseline.safetensors")
 MAX_BYTES = 64 * 2**20
+_EXIT_PREFIX = "exit."
+
+
+class Exit(NamedTuple):
+    network: ExitNetwork
+    threshold: float
 
 
 @dataclass(frozen=True)
 class Head:
     network: AttentionNetwork
+    exit: Exit | None
     manifest: Manifest
     # A hash of the file's contents, so a version can never change.
     version: str
     data: bytes
 
     @classmethod
-    def create(cls, network: AttentionNetwork, manifest: Manifest) -> "Head":
-        weights = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-        described = manifest.model_dump_json()
+    def create(
+        cls, network: AttentionNetwork, manifest: Manifest, exit: Exit | None = None
+    ) -> "Head":
+        state, record = network.state_dict(), None
+        if exit:
+            state.update(exit.network.state_dict(prefix=_EXIT_PREFIX))
+            record = ExitRecord(units=exit.network.project.out_features, threshold=exit.threshold)
+        weights = {name: value.cpu().contiguous() for name, value in state.items()}
+        described = manifest.model_copy(update={"early_exit": record}).model_dump_json()
         metadata = {"manifest": described, "sha256": _digest(described, weights)}
         return cls.from_bytes(safetensors.torch.save(weights, metadata), "the new head")
 
@@ -62,17 +77,28 @@ class Head:
             _check_versions(orjson.loads(described), name)
             manifest = Manifest.model_validate_json(described)
             network = AttentionNetwork(manifest.shape)
-            network.load_state_dict(weights)
+            network.load_state_dict(
+                {n: w for n, w in weights.items() if not n.startswith(_EXIT_PREFIX)}
+            )
+            exit = _exit(manifest, weights)
         except (safetensors.SafetensorError, KeyError, ValidationError, RuntimeError) as error:
             raise TanpriError(f"{name} is damaged, or is not a Tanpri head") from error
         if not all(value.isfinite().all() for value in weights.values()):
             raise TanpriError(f"{name} is damaged: some weights are not numbers")
-        return cls(network.eval().requires_grad_(False), manifest, digest[:8], data)
+        return cls(network.eval().requires_grad_(False), exit, manifest, digest[:8], data)
 
     def save(self, path: Path) -> None:
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(self.data)
         partial.replace(path)
+
+
+def _exit(manifest: Manifest, weights: dict[str, Tensor]) -> Exit | None:
+    if manifest.early_exit is None:
+        return None
+    network = ExitNetwork(manifest.shape.width, manifest.early_exit.units)
+    network.load_state_dict({name: weights[_EXIT_PREFIX + name] for name in network.state_dict()})
+    return Exit(network.eval().requires_grad_(False), manifest.early_exit.threshold)
 
 
 def _check_versions(manifest: dict[str, int], name: str) -> None:

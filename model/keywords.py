@@ -1,6 +1,6 @@
 """Picks a post's keywords from its attention."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -21,10 +21,14 @@ class Keyword:
     end: int
 
 
-def weigh(text: str, words: Sequence[Word], attention: Sequence[float]) -> list[Keyword]:
+def weigh(text: str, words: Sequence[Word], attention: Mapping[int, float]) -> list[Keyword]:
+    """`attention` is by where each word starts in the reading."""
     return [
-        Keyword(text[word.start : word.end], round(weight, 4), word.start, word.end)
-        for word, weight in zip(words, attention, strict=True)
+        Keyword(
+            text[word.start : word.end], round(attention[word.read_start], 4), word.start, word.end
+        )
+        for word in words
+        if word.read_start in attention
     ]
 
 

@@ -27,6 +27,12 @@ class EncoderRecord(_Record):
     layer_mix: tuple[float, ...]
 
 
+class ExitRecord(_Record):
+    units: int
+    # A post whose exit score is below this is dismissed.
+    threshold: float = Field(ge=0, le=1)
+
+
 class Manifest(_Record):
     format_version: int = FORMAT_VERSION
     encoder: EncoderRecord
@@ -36,6 +42,7 @@ class Manifest(_Record):
     threshold: float = Field(ge=0, le=1)
     # In the order of the network's outputs. Empty for a head that predicts no needs.
     need_thresholds: dict[str, float]
+    early_exit: ExitRecord | None = None
     source_data: tuple[str, ...]
     parent: str | None = None
     metrics: dict[str, float] = {}

@@ -29,15 +29,20 @@ def cut(
     ]
     spans = [(word, tokens[:OVERLAP_TOKENS]) for word, tokens in spans if tokens]
     passages = []
-    for first in range(0, len(token_ids), PASSAGE_TOKENS - OVERLAP_TOKENS):
-        last = first + PASSAGE_TOKENS
+    for window in windows(len(token_ids)):
+        first, last = window.start, window.stop
         inside = [span for span in spans if first <= span[1].start and span[1].stop <= last]
         if inside:
             shifted = [range(tokens.start - first, tokens.stop - first) for _, tokens in inside]
             passages.append(Passage(token_ids[first:last], [word for word, _ in inside], shifted))
-        if last >= len(token_ids):
-            break
     return passages
+
+
+def windows(tokens: int) -> Iterator[slice]:
+    for first in range(0, tokens, PASSAGE_TOKENS - OVERLAP_TOKENS):
+        yield slice(first, first + PASSAGE_TOKENS)
+        if first + PASSAGE_TOKENS >= tokens:
+            return
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

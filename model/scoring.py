@@ -46,5 +46,9 @@ def score(network: Network, posts: Sequence[Sequence[Tensor]]) -> list[Scored]:
 
 
 def logits(network: Network, posts: Sequence[Sequence[Tensor]]) -> Tensor:
-    rows = [scored.logits for scored in score(network, posts)]
-    return torch.tensor(rows).reshape(len(posts), network.shape.outputs)
+    return stack(network, score(network, posts))
+
+
+def stack(network: Network, results: Sequence[Scored]) -> Tensor:
+    rows = [scored.logits for scored in results]
+    return torch.tensor(rows).reshape(len(rows), network.shape.outputs)

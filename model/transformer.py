@@ -8,12 +8,13 @@ import huggingface_hub.utils
 import torch
 import transformers
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
-from model import precision
 from model.errors import TanpriError
+from model.layers import Layer, Layout, dtype_of, to_device
+from model.precision import Device, Wanted, choose
 
 _TOKEN_BUDGET = {"cpu": 512, "cuda": 16_384}
+_FAMILY = ("xlm-roberta", "roberta", "camembert", "bert")
 _FINGERPRINT_TEXT = "Tanpri, water! 水 ماء вода"
 
 
@@ -23,16 +24,17 @@ class Transformer:
         name: str,
         revision: str | None = None,
         depth: int | None = None,
-        device: precision.Device = "auto",
+        device: Device = "auto",
+        precision: Wanted = "float",
     ) -> None:
         """Loads the first `depth` layers of a model on huggingface.co or in a folder."""
         self.name = name
-        self.device, self.dtype = precision.choose(device)
+        self.device, self.precision = choose(device, precision)
         self.token_budget = _TOKEN_BUDGET[self.device.type]
-        tokenizer, self._model = _load(name, revision, depth)
-        self.revision: str | None = self._model.config._commit_hash
-        self.depth: int = self._model.config.num_hidden_layers
-        self.width: int = self._model.config.hidden_size
+        tokenizer, model = _load(name, revision, depth)
+        self.revision: str | None = model.config._commit_hash
+        self.depth: int = model.config.num_hidden_layers
+        self.width: int = model.config.hidden_size
         self._start, self._end = tokenizer.cls_token_id, tokenizer.sep_token_id
         self._pad = tokenizer.pad_token_id
         self.tokenizer = tokenizer.backend_tokenizer
@@ -40,27 +42,36 @@ class Transformer:
         self.tokenizer.no_padding()
         # A post that contains "</s>" is text, not a control token.
         self.tokenizer.encode_special_tokens = True
-        self.fingerprint = self._fingerprint()
-        # The embeddings stay in fp32: on a CPU they remain memory-mapped, and mostly unread.
-        self._model.embeddings.to(self.device)
-        self._model.encoder.to(self.device, self.dtype)
+        self.fingerprint = self._fingerprint(model)
+        # On a CPU this table stays memory-mapped, and mostly unread.
+        self.embeddings: Tensor = model.embeddings.word_embeddings.weight.detach()
+        self._embed = model.embeddings.to(self.device)
+        self._layers = [Layer(layer, self.device, self.precision) for layer in model.encoder.layer]
 
     @torch.no_grad()
     def hidden_states(self, rows: Sequence[list[int]]) -> Iterator[Tensor]:
-        """Yields the embeddings, then each layer's output. Position 0 is the start token."""
-        framed = [torch.tensor([self._start, *row, self._end]) for row in rows]
-        ids = pad_sequence(framed, batch_first=True, padding_value=self._pad).to(self.device)
-        mask = (ids != self._pad)[:, None, None, :]
-        hidden = self._model.embeddings(input_ids=ids).to(self.dtype)
+        """Yields the embeddings, then each layer's output, with the rows' tokens end to end.
+
+        Each row gains a start and an end token.
+        """
+        longest = max(map(len, rows))
+        framed = [
+            [self._start, *row, self._end] + [self._pad] * (longest - len(row)) for row in rows
+        ]
+        ids = torch.tensor(framed)
+        lengths = torch.tensor([len(row) + 2 for row in rows])
+        layout = Layout.of(torch.arange(longest + 2) < lengths[:, None], self.device)
+        padded = self._embed(input_ids=to_device(ids, self.device)).flatten(0, 1)
+        hidden = padded.index_select(0, layout.to_packed).to(dtype_of(self.precision))
         yield hidden
-        for layer in self._model.encoder.layer:
-            hidden = layer(hidden, attention_mask=mask)
+        for layer in self._layers:
+            hidden = layer(hidden, layout)
             yield hidden
 
-    def _fingerprint(self) -> str:
+    def _fingerprint(self, model: Any) -> str:
         """Identifies the weights and the vocabulary, wherever they were loaded from."""
         digest = hashlib.sha256(str(self.tokenizer.encode(_FINGERPRINT_TEXT).ids).encode())
-        for _, weights in sorted(self._model.named_parameters()):
+        for _, weights in sorted(model.named_parameters()):
             digest.update(weights.flatten()[:4096].numpy().astype("<f4").tobytes())
         return digest.hexdigest()[:16]
 
@@ -71,6 +82,8 @@ def _load(name: str, revision: str | None, depth: int | None) -> tuple[Any, Any]
     huggingface_hub.utils.logging.set_verbosity_error()
     try:
         config = transformers.AutoConfig.from_pretrained(name, revision=revision)
+        if config.model_type not in _FAMILY:
+            raise ValueError(f"it is a {config.model_type}, and not one of {', '.join(_FAMILY)}")
         config.num_hidden_layers = min(depth or config.num_hidden_layers, config.num_hidden_layers)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         model = transformers.AutoModel.from_pretrained(
@@ -78,7 +91,6 @@ def _load(name: str, revision: str | None, depth: int | None) -> tuple[Any, Any]
             revision=revision,
             config=config,
             add_pooling_layer=False,
-            attn_implementation="sdpa",
             dtype=torch.float32,
             use_safetensors=True,
         )

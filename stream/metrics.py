@@ -25,6 +25,12 @@ LATENCY = Histogram(
     buckets=_SECONDS,
 )
 SCORE = Histogram("tanpri_score", "Scores.", buckets=[n / 10 for n in range(1, 11)])
+ROUTES = Counter(
+    "tanpri_routes",
+    "Posts by how they got their verdict: full, cached or dismissed, or, of those that the exit"
+    " would have dismissed, audited (not a request) or missed (a request, and published).",
+    ["route"],
+)
 MODEL = Info("tanpri_model", "The version of the head in use.")
 HEAD_REFUSED = Gauge("tanpri_head_refused", "1 while the worker refuses the live head.")
 POOL = Gauge("tanpri_pool_posts", "Posts in each part of the pool.", ["part"])

@@ -76,6 +76,13 @@ class HeadSettings(EncoderSettings):
 class ModelSettings(HeadSettings):
     threshold: float | None = Field(None, ge=0, le=1)
     """The score from which a post is a request. Default: the head's own."""
+    precision: Literal["auto", "float32", "float16", "bfloat16", "int8"] = "auto"
+    """The encoder's number format. Default: the fastest that the hardware has."""
+
+
+class ServingSettings(ModelSettings):
+    early_exit: bool = True
+    """Dismiss plain non-requests without running the encoder."""
 
 
 class GroupSettings(Settings):

@@ -20,8 +20,8 @@ from stream.settings import (
     FileSettings,
     JobSettings,
     KafkaSettings,
-    ModelSettings,
     RedisSettings,
+    ServingSettings,
 )
 from stream.subscribe import follow
 from tanpri import display, reports
@@ -38,7 +38,7 @@ _GROUP = "demo"
 
 
 def run_demo(
-    file: Path | None, cache: CacheSettings, model: ModelSettings, reading: FileSettings
+    file: Path | None, cache: CacheSettings, model: ServingSettings, reading: FileSettings
 ) -> None:
     interrupt_on_signals()
     reader = FileReader(reading if file else FileSettings.model_construct())
@@ -64,7 +64,11 @@ def run_demo(
 
 
 def _retrain(
-    services: Services, worker: Child, cache: CacheSettings, model: ModelSettings, with_labels: bool
+    services: Services,
+    worker: Child,
+    cache: CacheSettings,
+    model: ServingSettings,
+    with_labels: bool,
 ) -> None:
     """Without the corpus and the second teacher, so that the demo downloads nothing more."""
     from stream.learning.job import Job

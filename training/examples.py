@@ -1,5 +1,6 @@
 """A labelled text, and the rule for when two texts count as the same."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,6 +23,11 @@ class Example:
 def gist(text: str) -> str:
     """Equal for copies that differ in case, punctuation, links, mentions or "RT"."""
     return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "", words.read(text).text).casefold()
+
+
+def is_held_out(text: str) -> bool:
+    """True of one text in five. A text and its copies fall on the same side, every time."""
+    return hashlib.sha256(gist(text).encode()).digest()[0] % 5 == 0
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

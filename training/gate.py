@@ -11,6 +11,7 @@ Flags = NDArray[np.bool_]
 
 MAX_ACCURACY_LOSS = 0.01
 MAX_RATE_FACTOR = 2
+MAX_EXIT_LOSS = 0.01
 _MIN_SAMPLE = 30
 # Added to both request counts, so that 1 request against 3 is no explosion.
 _RATE_SMOOTHING = 5
@@ -48,6 +49,14 @@ def judge(candidate: Verdicts, references: dict[str, Verdicts], truth: Truth) ->
         for name, reference in references.items()
         for check in _compare(candidate, reference, name, truth)
     ]
+
+
+def check_exit(kept: Flags) -> Check:
+    return Check(
+        passed=bool((~kept).sum() <= MAX_EXIT_LOSS * len(kept)),
+        finding=f"The early exit keeps {kept.sum():,} of the {len(kept):,} labelled requests"
+        " that the full head finds.",
+    )
 
 
 def balanced_accuracy(flags: Flags, truth: Flags) -> float:

@@ -25,7 +25,7 @@ def layer_means(transformer: Transformer, cache: Path) -> Features:
         return [
             [part.vectors.mean(0).view(-1, transformer.width) for part in post]
             for start in range(0, len(texts), 64)
-            for post in Encoder(transformer).encode_layers(texts[start : start + 64])
+            for post in Encoder(transformer).encode(texts[start : start + 64], keep_layers=True)
         ]
 
     return Features(transformer, "layer means", encode, cache)

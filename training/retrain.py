@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
 from torch import Tensor
 
-from model import scoring
 from model.encoder import Encoder
 from model.errors import TanpriError
 from model.head import Head
-from training import gate, method, metrics
+from training import gate, method
 from training.encoded import Encoded, Unlabelled
+from training.exam import Exam
 from training.examples import Example, gist
-from training.features import Features, Passages
+from training.exit_fit import with_exit
+from training.features import Features
 from training.live_data import LiveData
 from training.recipe import Recipe
 from training.report import Report
@@ -71,11 +71,14 @@ class Retraining:
         network = method.fit_m2(live.network, task, pseudo_labelled)
         # A stand-in for the validation data would move the threshold for the wrong posts.
         candidate = method.make_child(network, live, validation, recalibrate=is_complete)
+        candidate = with_exit(candidate, self.encoder, train, validation, target, live.exit, seed)
 
         unbiased = [index for index, post in enumerate(data.posts) if post.is_unbiased]
-        exam = _Exam(
+        exam = Exam(
+            self.encoder,
             validation,
             Encoded.of(human.validation, self.features, store=False),
+            [texts[index] for index in unbiased],
             [target.features[index] for index in unbiased],
         )
         references = (
@@ -87,6 +90,7 @@ class Retraining:
             {name: exam.verdicts(head) for name, head in references.items()},
             exam.truth(None if teacher_logits is None else teacher_logits[unbiased]),
         )
+        checks.append(gate.check_exit(exam.requests_kept(candidate)))
         failed = [check.finding for check in checks if not check.passed]
         report = Report(
             decision="refused" if failed else "passed",
@@ -128,40 +132,6 @@ class Retraining:
             return None
         self.sentences.get([example.text for example in source])
         return Teacher(self.sentences, source + human, store=False).logits(texts, store=False)
-
-
-class _Exam(NamedTuple):
-    """The posts that the gate looks at. No head was trained on their labels."""
-
-    validation: Encoded
-    human: Encoded
-    sample: list[Passages]
-
-    def verdicts(self, head: Head) -> gate.Verdicts:
-        sets = self.validation.features, self.human.features, self.sample
-        return gate.Verdicts(*(_flags(head, posts) for posts in sets))
-
-    def truth(self, teacher_logits: Tensor | None) -> gate.Truth:
-        teacher = None if teacher_logits is None else (teacher_logits >= 0).numpy()
-        return gate.Truth(
-            self.validation.labels.bool().numpy(), self.human.labels.bool().numpy(), teacher
-        )
-
-    def figures(self, head: Head) -> dict[str, dict[str, float]]:
-        labelled = {"validation": self.validation, "human labels": self.human}
-        figures = {
-            name: metrics.measure_network(head.network, data, head.manifest.threshold)
-            for name, data in labelled.items()
-            if len(data)
-        }
-        if self.sample:
-            figures["sample"] = {"flagged": round(float(_flags(head, self.sample).mean()), 4)}
-        return figures
-
-
-def _flags(head: Head, posts: Sequence[Passages]) -> gate.Flags:
-    scores = scoring.logits(head.network, posts)[:, 0].sigmoid()
-    return np.asarray(scores >= head.manifest.threshold)
 
 
 def _count(examples: Sequence[Example]) -> dict[str, dict[str, int]]:

@@ -1,6 +1,5 @@
 """The labelled data that a head is trained on, by the names that its manifest records."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from pathlib import Path
 from model.errors import TanpriError
 from training.augmentation import tweet_style
 from training.data import corpus, crisislex, download, seed
-from training.examples import Example, gist
+from training.examples import Example, is_held_out
 
 NO_CORPUS = Path("none")
 FILE_PREFIX = "file:"
@@ -28,11 +27,9 @@ class Source:
 
     @classmethod
     def split(cls, examples: Sequence[Example]) -> "Source":
-        """Holds out one text in five. A text and its copies fall on the same side, every time."""
         source = cls()
         for example in examples:
-            held_out = hashlib.sha256(gist(example.text).encode()).digest()[0] % 5 == 0
-            (source.validation if held_out else source.train).append(example)
+            (source.validation if is_held_out(example.text) else source.train).append(example)
         return source
 
 

@@ -48,7 +48,8 @@ def sentence_features(transformer: Transformer, cache: Path) -> Features:
         vectors = torch.empty(len(rows), 1, transformer.width)
         for batch in batches_by_length([len(row) + 2 for row in rows], transformer.token_budget):
             *_, last = transformer.hidden_states([rows[index] for index in batch])
-            vectors[batch] = last[:, :1].float().cpu()
+            posts = last.split([len(rows[index]) + 2 for index in batch])
+            vectors[batch] = torch.stack([tokens[:1] for tokens in posts]).float().cpu()
         return [[vector] for vector in vectors]
 
     return Features(transformer, "sentence", encode, cache)

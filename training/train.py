@@ -10,6 +10,7 @@ from model.errors import TanpriError
 from model.head import Head
 from training import calibration, method, metrics
 from training.encoded import Encoded, Unlabelled
+from training.exit_fit import with_exit
 from training.features import Features
 from training.fit import new_network
 from training.recipe import Recipe
@@ -42,11 +43,15 @@ def train(
     source: Source,
     source_names: Sequence[str],
     target: Sequence[str],
+    spare: Sequence[str],
     teacher: Teacher | None,
     recipe: Recipe,
     seed: int,
 ) -> Trained:
-    """Without target text there is nothing to adapt to, and the baseline is the result."""
+    """Without target text there is nothing to adapt to, and the baseline is the result.
+
+    `spare` is more unlabelled text, for the early exit alone.
+    """
     task = method.Task(
         Encoded.of(source.train, features),
         Encoded.of(source.validation, features),
@@ -70,4 +75,6 @@ def train(
         method.make_head(copy.deepcopy(fitted), encoder, task.validation, tuple(source_names))
         for fitted in (network, baseline)
     )
+    unlabelled = Unlabelled.of([*target, *spare], features)
+    head = with_exit(head, encoder, task.train, task.validation, unlabelled, seed=seed)
     return Trained(head, baseline_head, figures)

@@ -37,6 +37,6 @@ class WordsAlone:
         for batch in batches_by_length(lengths, self._transformer.token_budget):
             states = self._transformer.hidden_states([rows[index] for index in batch])
             summed = torch.stack(list(states)).float().sum(0)
-            for index, tokens in zip(batch, summed, strict=True):
-                vectors[index] = tokens[: lengths[index]].mean(0, keepdim=True)
+            for index, tokens in zip(batch, summed.split([lengths[i] for i in batch]), strict=True):
+                vectors[index] = tokens.mean(0, keepdim=True)
         return [[vectors[index]] for index in range(len(rows))]

@@ -26,13 +26,11 @@ class LearningLink:
     def __init__(
         self,
         classifier: Classifier,
-        threshold: float | None,
         redis_settings: RedisSettings,
         pool_settings: PoolSettings,
     ) -> None:
         # The worker reads this once for each batch, so a head changes only between batches.
         self.classifier = classifier
-        self._threshold = threshold
         self._pool_settings = pool_settings
         is_off = redis_settings.redis_url.get_secret_value() == "none"
         self._store = None if is_off else Store(redis_settings)
@@ -95,8 +93,7 @@ class LearningLink:
         if self._refused and self._refused[0] == live and now < self._refused[1]:
             return
         try:
-            head = registry.head(live)
-            self.classifier = Classifier(current.encoder.transformer, head, self._threshold)
+            self.classifier = current.with_head(registry.head(live))
             metrics.MODEL.info({"version": live})
             log.info("head changed", model=live, previous=current.head.version)
         except TanpriError as error:

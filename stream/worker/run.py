@@ -7,10 +7,12 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from typing import get_args
 
 import structlog
 from faust.types import Message
 
+from model.classifier import Route
 from model.errors import TanpriError
 from stream import metrics, topics
 from stream.events import Event
@@ -112,6 +114,9 @@ class Worker:
             with metrics.STAGE.labels("classify").time():
                 classifier = self._link.classifier
                 outcomes = await asyncio.to_thread(process, records, classifier, self._fields)
+            for route, count in classifier.routes.items():
+                metrics.ROUTES.labels(route).inc(count)
+            classifier.routes.clear()
             self._link.offer([o for found in outcomes for o in found if isinstance(o, Event)])
             await self._classified.put((messages, outcomes))
         await self._classified.put(None)
@@ -141,12 +146,14 @@ def run_worker(
     if set(outputs) & set(kafka.input_topics):
         raise TanpriError("the worker would read its own output: give each topic its own name")
     topics.ensure(kafka, [*kafka.input_topics, *outputs])
+    for route in get_args(Route):
+        metrics.ROUTES.labels(route)
     transformer = link.classifier.encoder.transformer
     log.info(
         "worker starting",
         model=link.classifier.head.version,
         device=transformer.device.type,
-        precision=str(transformer.dtype).removeprefix("torch."),
+        precision=transformer.precision,
         topics=kafka.input_topics,
     )
     with link:

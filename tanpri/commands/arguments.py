@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from model.errors import TanpriError
-from stream.settings import ModelSettings
+from stream.settings import ModelSettings, ServingSettings
 
 if TYPE_CHECKING:
     from model.classifier import Classifier
@@ -29,8 +29,9 @@ def load_classifier(settings: ModelSettings) -> "Classifier":
     from model.head import Head
 
     head = Head.load(settings.head)
-    transformer = transformer_for(head, settings.encoder, settings.device)
-    return Classifier(transformer, head, settings.threshold)
+    transformer = transformer_for(head, settings.encoder, settings.device, settings.precision)
+    early_exit = isinstance(settings, ServingSettings) and settings.early_exit
+    return Classifier(transformer, head, settings.threshold, early_exit)
 
 
 def check_writable(out: Path) -> None:

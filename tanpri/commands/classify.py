@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from stream.settings import FileSettings, ModelSettings
+from stream.settings import FileSettings, ServingSettings
 from tanpri.commands.arguments import BATCH_SIZE, Files, load_classifier
 
 
 def classify(
     files: Files,
-    model: ModelSettings,
+    model: ServingSettings,
     reading: FileSettings,
     show_all: Annotated[bool, typer.Option("--all", help="Print the other posts too.")] = False,
 ) -> None:

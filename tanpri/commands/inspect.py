@@ -26,6 +26,7 @@ def evaluate(
     from stream.files.reader import FileReader
     from tanpri import display
     from training import metrics
+    from training.exit_fit import kept_by_exit
     from training.progress import track
 
     if plot:
@@ -34,14 +35,21 @@ def evaluate(
     unread = reader.examples(files, "file")
     classifier = load_classifier(model)
     version, threshold = classifier.head.version, classifier.threshold
-    examples, scores = [], []
+    examples, scores, kept = [], [], []
     for batch in track(iter(lambda: list(islice(unread, BATCH_SIZE)), []), "Classifying"):
-        scores += [verdict.score for verdict in classifier.classify([e.text for e in batch])]
+        verdicts = classifier.classify([example.text for example in batch])
+        scores += [verdict.score for verdict in verdicts]
+        found = [
+            e.text for e, v in zip(batch, verdicts, strict=True) if e.is_request and v.is_request
+        ]
+        kept += kept_by_exit(classifier.head, classifier.encoder, found).tolist()
         # Without their texts, so that memory does not grow with the file.
         examples += [replace(example, text="") for example in batch]
     if not examples:
         raise TanpriError('there are no labelled posts: each needs a "text" and a "label"')
     overall = metrics.counts(examples) | metrics.measure(examples, scores, threshold)
+    if kept:
+        overall["kept_by_exit"] = round(sum(kept) / len(kept), 4)
     languages = metrics.by_language(examples, scores, threshold)
     if as_json:
         print(

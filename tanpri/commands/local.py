@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stream.settings import CacheSettings, FileSettings, ModelSettings
+from stream.settings import CacheSettings, FileSettings, ServingSettings
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
@@ -29,7 +29,7 @@ def services(settings: CacheSettings, kafka_port: Port = 9092, redis_port: Port 
 
 def demo(
     settings: CacheSettings,
-    model: ModelSettings,
+    model: ServingSettings,
     reading: FileSettings,
     file: Annotated[
         Path | None,

@@ -13,9 +13,9 @@ from stream.settings import (
     HttpSettings,
     KafkaSettings,
     LogSettings,
-    ModelSettings,
     PoolSettings,
     RedisSettings,
+    ServingSettings,
     WorkerSettings,
 )
 from tanpri.commands.arguments import Files, load_classifier
@@ -23,7 +23,7 @@ from tanpri.commands.arguments import Files, load_classifier
 
 def worker(
     kafka: KafkaSettings,
-    model: ModelSettings,
+    model: ServingSettings,
     settings: WorkerSettings,
     fields: FieldSettings,
     redis: RedisSettings,
@@ -40,7 +40,7 @@ def worker(
 
     logs.configure(logging)
     probes = monitoring.serve(http)
-    link = LearningLink(load_classifier(model), model.threshold, redis, pool)
+    link = LearningLink(load_classifier(model), redis, pool)
     run_worker(kafka, settings, fields, link, probes)
 
 

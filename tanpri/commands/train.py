@@ -85,6 +85,7 @@ def train(
         labelled,
         names,
         unlabelled,
+        library.crisislex.spare if "crisislex" in names else [],
         teacher.Teacher(sentences, labelled.train) if sentences else None,
         Recipe(),
         seed,

@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+from model import precision
+from model.classifier import Classifier, transformer_for
 from model.head import BUNDLED
-from training.data import corpus
+from training.data import corpus, seed
+from training.exit_fit import kept_by_exit
 from training.metrics import measure
 
 PLEAS = {
@@ -33,12 +36,25 @@ def test_pleas_go_from_send_to_tail_with_the_need_among_their_keywords(cluster, 
         assert "water" in event["needs"]
 
 
-def test_a_verdict_does_not_depend_on_its_batch(bundled_classifier):
-    texts = [*PLEAS, CHATTER * 4, "ok", "We may need more chairs"]
-    together = [verdict.score for verdict in bundled_classifier.classify(texts)]
-    alone = [bundled_classifier.classify([text])[0].score for text in texts]
-    is_fp32 = bundled_classifier.encoder.transformer.dtype.itemsize == 4
-    assert together == pytest.approx(alone, abs=2e-4 if is_fp32 else 0.03)
+@pytest.mark.parametrize("back_end", precision.on_this_processor())
+def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classifier, back_end):
+    head = bundled_classifier.head
+    transformer = transformer_for(head, None, "cpu", back_end)
+    texts = [*PLEAS, CHATTER * 4, "ok", "We may need more chairs", "!!! " * 90 + "a", "水"]
+    together = [verdict.score for verdict in Classifier(transformer, head).classify(texts)]
+    alone = [Classifier(transformer, head).classify([text])[0].score for text in texts]
+    assert together == pytest.approx(alone, abs=2e-4 if back_end == "float32" else 0.03)
+    expected = [verdict.score for verdict in bundled_classifier.classify(texts)]
+    assert together == pytest.approx(expected, abs=0.08)
+
+
+def test_the_exit_keeps_requests_in_unseen_languages_and_dismisses_news(bundled_classifier):
+    head, encoder = bundled_classifier.head, bundled_classifier.encoder
+    posts = seed.load()
+    requests = [e.text for e in posts.in_unseen_languages(posts.validation) if e.is_request]
+    assert kept_by_exit(head, encoder, [*PLEAS, *requests]).all()
+    news = "Magnitude 6.1 earthquake strikes off the coast, officials say no tsunami warning issued"
+    assert not kept_by_exit(head, encoder, [news]).any()
 
 
 def test_a_plea_at_the_end_of_a_long_post_is_found(bundled_classifier):

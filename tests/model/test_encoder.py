@@ -28,7 +28,7 @@ def test_a_word_vector_is_the_mix_of_layers_averaged_over_its_sub_words(tiny_enc
 
 
 def _is_half(encoder):
-    return encoder.transformer.dtype != torch.float32
+    return encoder.transformer.precision != "float32"
 
 
 def test_every_word_of_a_long_post_is_encoded(tiny_classifier):
@@ -42,18 +42,24 @@ def test_batches_are_sorted_and_within_the_budget():
 
 
 @pytest.mark.parametrize(
-    ("has_gpu", "features", "expected"),
+    ("has_gpu", "features", "serving", "training"),
     [
-        (True, {}, ("cuda", torch.float16)),
-        (False, {"avx512_bf16": True}, ("cpu", torch.bfloat16)),
-        (False, {"avx512_f": True, "avx512_bf16": False}, ("cpu", torch.float32)),
+        (True, ["avx512_vnni"], "float16", "float16"),
+        (False, ["avx512_vnni", "avx512_bf16"], "int8", "bfloat16"),
+        (False, ["avx_vnni"], "int8", "float32"),
+        (False, ["neon", "bf16"], "bfloat16", "bfloat16"),
+        (False, ["avx512_f"], "float32", "float32"),
     ],
 )
-def test_precision_follows_the_hardware(monkeypatch, has_gpu, features, expected):
+def test_precision_follows_the_hardware(monkeypatch, has_gpu, features, serving, training):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    device, dtype = precision.choose("auto")
-    assert (device.type, dtype) == expected
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features, True))
+    device = torch.device("cuda" if has_gpu else "cpu")
+    assert precision.choose("auto", "auto") == (device, serving)
+    assert precision.choose("auto", "float") == (device, training)
+    if serving != "int8":
+        with pytest.raises(TanpriError, match="VNNI"):
+            precision.choose("auto", "int8")
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

@@ -5,7 +5,6 @@ import safetensors.torch
 import torch
 
 from benchmarks import tiny
-from model import precision
 from model.classifier import Classifier, transformer_for
 from model.errors import TanpriError
 from model.head import Head
@@ -47,13 +46,12 @@ def test_a_head_of_a_later_format_asks_for_a_newer_tanpri(tiny_head):
         Head.create(head.network, head.manifest.model_copy(update={"format_version": 2}))
 
 
-@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
-def test_half_precision_gives_the_labels_of_fp32(tiny_head, monkeypatch, dtype):
+@pytest.mark.parametrize("half", ["float16", "bfloat16"])
+def test_half_precision_gives_the_labels_of_fp32(tiny_head, half):
     head = Head.load(tiny_head)
 
     def labels(chosen):
-        monkeypatch.setattr(precision, "choose", lambda _: (torch.device("cpu"), chosen))
-        classifier = Classifier(transformer_for(head, None, "cpu"), head)
+        classifier = Classifier(transformer_for(head, None, "cpu", chosen), head)
         return [verdict.is_request for verdict in classifier.classify(TEXTS)]
 
-    assert labels(dtype) == labels(torch.float32) == [True, False] * 15
+    assert labels(half) == labels("float32") == [True, False] * 15

@@ -39,15 +39,15 @@ def test_an_event_id_repeats_only_for_the_same_platform_id_and_text(tiny_classif
 @pytest.fixture
 def fail(monkeypatch):
     """Makes the encoder raise on the batches that `when` picks."""
-    encode = Encoder.encode
+    tokenise = Encoder.tokenise
 
     def install(error, when):
-        def failing(self, texts):
-            if when(texts):
+        def failing(self, readings):
+            if when([reading.text for reading in readings]):
                 raise error
-            return encode(self, texts)
+            return tokenise(self, readings)
 
-        monkeypatch.setattr(Encoder, "encode", failing)
+        monkeypatch.setattr(Encoder, "tokenise", failing)
 
     return install
 
@@ -63,7 +63,7 @@ def test_a_post_that_crashes_the_model_is_isolated_from_its_batch(tiny_classifie
 def test_a_fault_that_hits_every_post_makes_no_dead_letters(tiny_classifier, fail):
     fail(RuntimeError("CUDA error: device lost"), lambda texts: True)
     with pytest.raises(TanpriError, match=r"fails on every post.*device lost"):
-        outcomes_of([tiny.REQUEST] * 4, tiny_classifier)
+        outcomes_of([f"not yet cached {n}" for n in range(4)], tiny_classifier)
 
 
 def test_a_batch_is_split_until_it_fits_in_memory(tiny_classifier, fail):

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import tiny
 from model.errors import TanpriError
-from stream.settings import CacheSettings, FileSettings, ModelSettings
+from stream.settings import CacheSettings, FileSettings, ServingSettings
 from tanpri import demo
 
 
@@ -39,4 +39,4 @@ def test_the_demo_leaves_nothing_running(tiny_head, tmp_path, interrupted):
 def test_a_failed_download_is_named_with_the_way_that_needs_no_broker(tmp_path, monkeypatch):
     monkeypatch.setattr(demo, "interrupt_on_signals", lambda: None)
     with pytest.raises(TanpriError, match=f"could not download.*{tmp_path}.*tanpri classify"):
-        demo.run_demo(None, CacheSettings(), ModelSettings(encoder=str(tmp_path)), FileSettings())
+        demo.run_demo(None, CacheSettings(), ServingSettings(encoder=str(tmp_path)), FileSettings())

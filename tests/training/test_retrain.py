@@ -6,6 +6,7 @@ from benchmarks import tiny
 from model.classifier import Classifier
 from training import method
 from training.examples import Example
+from training.exit_fit import with_exit
 from training.features import Features
 from training.live_data import LiveData, PoolPost
 from training.pseudo_labels import pseudo_label
@@ -40,6 +41,19 @@ def test_the_gate_passes_honest_pseudo_labels_and_refuses_flipped_ones(
     assert retraining.run(live, live, data).report.decision == "refused"
 
 
+def test_the_gate_refuses_a_good_head_behind_a_bad_exit(retraining, tiny_classifier, monkeypatch):
+    def with_bad_exit(*arguments):
+        head = with_exit(*arguments)
+        return head.create(head.network, head.manifest, head.exit._replace(threshold=1))
+
+    monkeypatch.setattr("training.retrain.with_exit", with_bad_exit)
+    live = tiny_classifier.head
+    report = retraining.run(live, live, LiveData.of(POOL[:100], [])).report
+    assert report.decision == "refused"
+    assert not report.checks[-1].passed
+    assert report.checks[-1].finding.startswith("The early exit keeps 0 of")
+
+
 def test_human_labels_teach_a_language_that_the_head_could_not_read(retraining, tiny_classifier):
     live, labels = tiny_classifier.head, tiny.examples(100, seed=4, foreign=True)
     candidate, report = retraining.run(live, live, LiveData.of([], labels))
@@ -48,7 +62,7 @@ def test_human_labels_teach_a_language_that_the_head_could_not_read(retraining, 
     unseen = tiny.examples(100, seed=5, foreign=True)
 
     def correct(head):
-        classifier = Classifier(tiny_classifier.encoder.transformer, head)
+        classifier = Classifier(tiny_classifier.encoder.transformer, head, early_exit=True)
         verdicts = classifier.classify([example.text for example in unseen])
         return sum(v.is_request == e.is_request for v, e in zip(verdicts, unseen, strict=True))
 
