@@ -1,0 +1,16 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [worker.yaml, trainer.yaml]
+images:
+  # Point this at the image that you built and pushed.
+  - {name: tanpri, newName: tanpri, newTag: 0.1.0}
+configMapGenerator:
+  # Passwords go in a Secret that is also named tanpri.
+  - name: tanpri
+    literals:
+      - TANPRI_BROKERS=kafka:9092
+      - TANPRI_REDIS_URL=redis://redis:6379
+      - TANPRI_HTTP_HOST=0.0.0.0
+patches:
+  - path: common.yaml
+    target: {kind: Deployment}
