@@ -2,13 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install head
+.PHONY: demo test faults lint install head schemas
 
 demo: $(INSTALLED)
 	@$(BIN)/tanpri demo $(if $(FILE),"$(FILE)")
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# The short form of the fault run, then proof that it can see a loss.
+faults: $(INSTALLED)
+	$(BIN)/python -m benchmarks.faults --posts 8000 --rounds 1
+	$(BIN)/python -m benchmarks.faults --posts 2000 --rounds 2 --ack-early
+
+schemas: $(INSTALLED)
+	$(BIN)/python -m stream.schemas docs/schemas
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

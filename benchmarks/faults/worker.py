@@ -1,0 +1,35 @@
+"""`tanpri worker`, slowed down so that every fault finds it at work."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from stream.process import process
+from stream.worker import ledger, run
+from tanpri.cli import main
+
+_LONGER_THAN_A_SESSION = 7
+
+
+def slow_process(records: Any, *rest: Any) -> Any:
+    time.sleep(len(records) * float(os.environ["TANPRI_SECONDS_PER_RECORD"]))
+    if Path(os.environ["TANPRI_SLOW_FLAG"]).exists():
+        time.sleep(_LONGER_THAN_A_SESSION)
+    return process(records, *rest)
+
+
+class AcksBeforeDelivery(ledger.Ledger):
+    """The mistake that the harness must be able to see."""
+
+    def fetched(
+        self, partition: ledger.Partition, offsets: list[int], position: int, now: float
+    ) -> None:
+        super().fetched(partition, [], position, now)
+
+
+if __name__ == "__main__":
+    vars(run)["process"] = slow_process
+    if os.environ["TANPRI_ACK_EARLY"] == "True":
+        vars(run)["Ledger"] = AcksBeforeDelivery
+    main()
