@@ -1,13 +1,14 @@
 """What the benchmarks share: the data's folder, and a local pipeline to send posts through."""
 
 import json
-import re
+import os
+import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from model.classifier import encoder_for, transformer_for
 from model.head import Head
@@ -39,24 +40,30 @@ class Pipeline:
     services: Services
     kafka: KafkaSettings
     worker: Child
+    start_seconds: float
 
-    def stream(self, texts: Sequence[str], lang: str | None = None) -> None:
-        """Returns when the worker has committed them all. A post's id is its index."""
+    def stream(self, texts: Sequence[str], lang: str | None = None) -> float:
+        """The seconds that the worker takes to commit them all. A post's id is its index."""
         posts = ({"id": index, "text": text, "lang": lang} for index, text in enumerate(texts))
+        messages = ((str(post["id"]).encode(), json.dumps(post).encode()) for post in posts)
         with lag_meter(self.kafka, _GROUP, self.kafka.input_topics) as lag:
-            messages = ((str(post["id"]).encode(), json.dumps(post).encode()) for post in posts)
+            # The ingester would not share the worker's cores, so the worker sleeps through it.
+            os.kill(self.worker.pid, signal.SIGSTOP)
             send(self.kafka, self.kafka.tweets_topic, messages)
+            os.kill(self.worker.pid, signal.SIGCONT)
+            started = time.perf_counter()
             self.worker.wait_until(lambda: lag() == 0, seconds=3600)
+            return time.perf_counter() - started
 
 
 @contextmanager
 def pipeline(**worker_settings: object) -> Iterator[Pipeline]:
-    with (
-        local_services(DATA.cache) as services,
-        tanpri_child(services, "worker", group=_GROUP, **worker_settings) as worker,
-    ):
-        worker.wait_for_output("partitions assigned")
-        yield Pipeline(services, KafkaSettings.model_construct(brokers=services.brokers), worker)
+    with local_services(DATA.cache) as services:
+        kafka = KafkaSettings.model_construct(brokers=services.brokers)
+        started = time.perf_counter()
+        with tanpri_child(services, "worker", group=_GROUP, **worker_settings) as worker:
+            worker.wait_for_output("partitions assigned")
+            yield Pipeline(services, kafka, worker, time.perf_counter() - started)
 
 
 def retraining_for(head: Head, teacher_name: str) -> Retraining:
@@ -67,12 +74,6 @@ def retraining_for(head: Head, teacher_name: str) -> Retraining:
 
 def figures_of(head: Head, examples: Sequence[Example], features: Features) -> dict[str, float]:
     return measure_network(head.network, Encoded.of(examples, features), head.manifest.threshold)
-
-
-def peak_gb(child: Child) -> float:
-    assert child.process
-    status = Path(f"/proc/{child.process.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e9
 
 
 def run_tanpri(*arguments: object, stdin: bytes | None = None) -> bytes:

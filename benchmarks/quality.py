@@ -9,7 +9,7 @@ import regex
 import typer
 from sklearn.metrics import f1_score
 
-from benchmarks.common import features_for
+from benchmarks.common import LIBRARY, features_for
 from benchmarks.evaluation_sets import evaluation_sets
 from model import scoring
 from model.classifier import Classifier, transformer_for
@@ -17,6 +17,7 @@ from model.head import Head
 from model.keywords import Keyword
 from tanpri import display
 from training.encoded import Encoded
+from training.exit_fit import found_requests, kept_by_exit
 from training.metrics import by_language, measure
 
 _THRESHOLDS = (0.2, 0.35, 0.5, 0.7, 0.9)
@@ -59,6 +60,19 @@ def main(head: Path | None = None, split: Literal["validation", "test"] = "test"
     )
 
     classifier = Classifier(transformer_for(loaded, None, "auto"), loaded)
+    kept = {}
+    for name, data in encoded.items():
+        texts = [example.text for example in data.examples]
+        passed = kept_by_exit(loaded, classifier.encoder, texts)
+        found = found_requests(loaded, data)
+        kept[name] = {
+            "found_at_full_depth": int(found.sum()),
+            "kept_by_the_exit": int(passed[found].sum()),
+            "share_of_posts_dismissed": 1 - passed.mean(),
+        }
+    workload = kept_by_exit(loaded, classifier.encoder, LIBRARY.crisislex.reserved)
+    kept["reserved CrisisLex events"] = {"share_of_posts_dismissed": 1 - workload.mean()}
+    display.figures("The early exit", kept)
     for name, pattern in _NEED_WORDS.items():
         _keywords(classifier, name, [e.text for e in sets[name] if e.is_request], pattern)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+import torch
 from cachetools import LRUCache
 
 from model import keywords, lanes, scoring, words
@@ -23,6 +24,8 @@ _CHARACTERS_AT_ONCE = 100_000
 _CACHED_POSTS = 20_000
 # One in this many of the posts that the exit would dismiss is checked at full depth.
 _AUDIT_ONE_IN = 50
+# A logit this near the threshold's is too close for int8 to call.
+_CLOSE_CALL = 0.4
 _HARMLESS_POST = "we need water and a boat in our street " * 20
 
 Route = Literal["full", "dismissed", "audited", "missed", "cached"]
@@ -61,6 +64,8 @@ class Classifier:
         self.threshold = head.manifest.threshold if threshold is None else threshold
         # The exit knows only what the head flags at its own threshold.
         self._exit = head.exit if early_exit and self.threshold >= head.manifest.threshold else None
+        logit = torch.tensor(float(self.threshold)).logit()
+        self._close_calls = (logit + torch.tensor([-_CLOSE_CALL, _CLOSE_CALL])).sigmoid().tolist()
         self._asked = threshold, early_exit
         self._network = copy.deepcopy(head.network).to(transformer.device)
         self._cache = LRUCache[int, _Finding](_CACHED_POSTS)
@@ -117,7 +122,20 @@ class Classifier:
     def _at_full_depth(
         self, readings: Sequence[Reading], encodings: Sequence[Any]
     ) -> list[_Finding]:
-        posts = self.encoder.encode_tokens(readings, encodings)
+        findings = self._read_with(self.encoder, readings, encodings)
+        low, high = self._close_calls
+        close = [index for index, finding in enumerate(findings) if low < finding.scores[0] < high]
+        if close and (finer := self.encoder.transformer.finer):
+            again = [readings[i] for i in close], [encodings[i] for i in close]
+            second_look = self._read_with(Encoder(finer, self.encoder.layer_mix), *again)
+            for index, finding in zip(close, second_look, strict=True):
+                findings[index] = finding
+        return findings
+
+    def _read_with(
+        self, encoder: Encoder, readings: Sequence[Reading], encodings: Sequence[Any]
+    ) -> list[_Finding]:
+        posts = encoder.encode_tokens(readings, encodings)
         results = scoring.score(self._network, [[part.vectors for part in post] for post in posts])
         scores = scoring.stack(self._network, results).sigmoid().tolist()
         findings = []

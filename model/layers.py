@@ -1,5 +1,6 @@
 """A BERT layer that runs on the tokens of a batch laid end to end, without padding."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Layer:
         dtype, attention = dtype_of(precision), source.attention.self
 
         def linear(*parts: nn.Linear) -> Callable[[Tensor], Tensor]:
-            weight = torch.cat([part.weight for part in parts]).to(device, dtype)
+            weight = torch.cat([part.weight.to(device, dtype) for part in parts])
             bias = torch.cat([part.bias for part in parts]).to(device, dtype)
             if precision == "int8":
                 return Int8Linear(weight, bias)
@@ -52,11 +53,11 @@ class Layer:
         self._heads = attention.num_attention_heads
         self._query_key_value = linear(attention.query, attention.key, attention.value)
         self._merge = linear(source.attention.output.dense)
-        self._merge_norm = source.attention.output.LayerNorm.to(device, dtype)
+        self._merge_norm = copy.deepcopy(source.attention.output.LayerNorm).to(device, dtype)
         self._expand = linear(source.intermediate.dense)
         self._activate = source.intermediate.intermediate_act_fn
         self._contract = linear(source.output.dense)
-        self._contract_norm = source.output.LayerNorm.to(device, dtype)
+        self._contract_norm = copy.deepcopy(source.output.LayerNorm).to(device, dtype)
 
     def __call__(self, tokens: Tensor, layout: Layout) -> Tensor:
         padded = self._query_key_value(tokens).index_select(0, layout.to_padded)

@@ -1,5 +1,6 @@
 """A frozen BERT-style transformer with its tokenizer, run one layer at a time."""
 
+import copy
 import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -47,6 +48,14 @@ class Transformer:
         self.embeddings: Tensor = model.embeddings.word_embeddings.weight.detach()
         self._embed = model.embeddings.to(self.device)
         self._layers = [Layer(layer, self.device, self.precision) for layer in model.encoder.layer]
+        # int8 moves a logit by about 0.15, so close calls get a second look in floating point.
+        self.finer: Transformer | None = None
+        if self.precision == "int8":
+            self.finer = finer = copy.copy(self)
+            _, finer.precision = choose("cpu", "float")
+            finer._layers = [
+                Layer(layer, self.device, finer.precision) for layer in model.encoder.layer
+            ]
 
     @torch.no_grad()
     def hidden_states(self, rows: Sequence[list[int]]) -> Iterator[Tensor]:

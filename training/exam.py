@@ -57,6 +57,5 @@ class Exam(NamedTuple):
 
     def _flags(self, head: Head, texts: Sequence[str], posts: Sequence[Passages]) -> gate.Flags:
         scores = scoring.logits(head.network, posts)[:, 0].sigmoid()
-        return np.asarray(scores >= head.manifest.threshold) & kept_by_exit(
-            head, self.encoder, texts
-        )
+        kept = kept_by_exit(head, self.encoder, texts)
+        return np.asarray((scores >= head.manifest.threshold).numpy() & kept)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import torch
@@ -25,9 +26,11 @@ _MIN_STEPS = 150
 _LEARNING_RATE = 0.003
 # An exit that starts from its parent's must keep what that one learnt from far more posts.
 _TUNING_RATE = 0.0005
-# The threshold is this share of the score that all but 1 in 200 held-out requests reach.
+# The threshold is half the score that all but this share of the held-out requests reach.
 _MARGIN = 0.5
-_MISSES_ALLOWED = 0.005
+_REQUESTS_BELOW = 0.005
+# Of the unlabelled posts that the head flags, the lowest are mostly its false alarms.
+_FLAGGED_BELOW = 0.1
 # Chosen on HumAID's training files, whose requests are less like the source's than its own.
 _HIGHEST_THRESHOLD = 0.05
 
@@ -56,19 +59,17 @@ def with_exit(
     rate = _TUNING_RATE if start else _LEARNING_RATE
     _fit(network, encoder, rows, scores, torch.tensor(weights), used, rate, seed)
 
-    flagged = (scores >= head.manifest.threshold).numpy()
-    groups = [[texts[index] for index in np.flatnonzero(held & flagged)]]
+    flagged = np.flatnonzero(held & (scores >= head.manifest.threshold).numpy())
     seen = {example.lang for example in train.examples}
-    found = found_requests(head, validation)
-    requests = [
-        example for example, is_found in zip(validation.examples, found, strict=True) if is_found
-    ]
-    groups += [
-        [e.text for e in requests if (e.lang in seen) == is_seen] for is_seen in (True, False)
-    ]
+    found = list(compress(validation.examples, found_requests(head, validation)))
+    groups = (
+        ([example.text for example in found if example.lang in seen], _REQUESTS_BELOW),
+        ([example.text for example in found if example.lang not in seen], _REQUESTS_BELOW),
+        ([texts[index] for index in flagged], _FLAGGED_BELOW),
+    )
     limits = [
-        _MARGIN * np.quantile(exit_scores(network, encoder, group), _MISSES_ALLOWED, method="lower")
-        for group in groups
+        _MARGIN * np.quantile(exit_scores(network, encoder, group), share, method="lower")
+        for group, share in groups
         if group
     ]
     threshold = float(min(_HIGHEST_THRESHOLD, *limits)) if limits else 0.0

@@ -106,6 +106,9 @@ def reproduce(
     ] = "ours",
     seeds: Annotated[int, typer.Option(min=1, help="How many seeds to average over.")] = 3,
     ablations: Annotated[bool, typer.Option(help="Fit M1 without each of its parts too.")] = True,
+    max_epochs: Annotated[
+        int | None, typer.Option(min=1, help="Default: the authors' 100, or 8 with our features.")
+    ] = None,
 ) -> None:
     """Print the paper's table beside ours."""
     from model.encoder import Encoder
@@ -129,6 +132,7 @@ def reproduce(
             replace(QUICK, needs_weight=0),
         )
         sentences = teacher.load(data.teacher, encoding.device, data.cache)
+    recipe = replace(recipe, max_epochs=max_epochs or recipe.max_epochs)
     results = reproduction.run(corpus, vectors, sentences, recipe, seeds, ablations)
     title = f"Accuracy on the target (and the source) language: mean ± deviation of {seeds} seeds"
     display.table(title, *reproduction.tabulate(results))

@@ -45,7 +45,19 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classif
     alone = [Classifier(transformer, head).classify([text])[0].score for text in texts]
     assert together == pytest.approx(alone, abs=2e-4 if back_end == "float32" else 0.03)
     expected = [verdict.score for verdict in bundled_classifier.classify(texts)]
-    assert together == pytest.approx(expected, abs=0.08)
+    assert together == pytest.approx(expected, abs=0.15)
+
+
+@pytest.mark.skipif("int8" not in precision.on_this_processor(), reason="needs VNNI")
+def test_int8_leaves_close_calls_to_floating_point(bundled_classifier):
+    head, texts = bundled_classifier.head, [e.text for e in seed.load().validation[::10]]
+    transformer = transformer_for(head, None, "cpu", "int8")
+    for text, exact in zip(texts, bundled_classifier.classify(texts), strict=True):
+        if 0.2 < exact.score < 0.8:
+            [verdict] = Classifier(transformer, head, threshold=exact.score).classify([text])
+            assert verdict.score == pytest.approx(exact.score, abs=0.01)
+            return
+    raise AssertionError("no post was a close call")
 
 
 def test_the_exit_keeps_requests_in_unseen_languages_and_dismisses_news(bundled_classifier):

@@ -1,0 +1,1 @@
+"""Tanpri and its peers, side by side on the same tweets."""

@@ -1,0 +1,110 @@
+"""Needs the `peers` extra, Linux, and a machine that is doing nothing else."""
+
+import random
+import time
+from collections import defaultdict
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import typer
+
+from benchmarks.speed.contenders import CONTENDERS, export_onnx
+from benchmarks.speed.isolated import Isolated, peak_gb
+
+_WORKER, _PEER, _PIPELINE = "worker, Kafka to Kafka", "ONNX Runtime int8", "transformers.pipeline"
+_WARM_UP = 128
+# The slow contenders get a part of each round's tweets.
+_POSTS = {_PIPELINE: 256, "sentence-transformers": 512, _PEER: 512, "classifier, exit off": 1024}
+_LIGHT_POSTS, _LIGHT_RATE = 200, 5
+
+
+def main(rounds: int = 3, chart: Path | None = None) -> None:
+    # Each contender's process imports this file, and must not pay for these.
+    from benchmarks.common import LIBRARY, pipeline
+    from benchmarks.speed import matrix_rate
+    from benchmarks.speed.latency import latencies
+    from tanpri import display
+    from training.data import seed
+
+    tweets = list(LIBRARY.crisislex.reserved)
+    random.Random(0).shuffle(tweets)
+    warm_up, tweets = tweets[:_WARM_UP], tweets[_WARM_UP:]
+    export_onnx()
+    absent = [] if find_spec("sentence_transformers") else ["sentence-transformers"]
+    running = {name: Isolated(name, warm_up) for name in CONTENDERS if name not in absent}
+    rates: defaultdict[str, list[float]] = defaultdict(list)
+    starts, peaks = {name: contender.start_seconds for name, contender in running.items()}, {}
+    for number in range(rounds):
+        random.Random(number).shuffle(tweets)
+        for name, contender in running.items():
+            texts = tweets[: _POSTS.get(name)]
+            rates[name].append(len(texts) / contender.seconds(texts))
+        # A new worker each round, so that its cache is empty.
+        with pipeline() as ours:
+            ours.stream(warm_up)
+            rates[_WORKER].append(len(tweets) / ours.stream(tweets))
+            starts[_WORKER], peaks[_WORKER] = ours.start_seconds, peak_gb(ours.worker.pid)
+        print({name: round(runs[-1]) for name, runs in rates.items()}, flush=True)
+
+    # Only requests come out, so the light load is all requests.
+    pleas = [e.text for e in seed.load().train if e.is_request]
+    random.Random(0).shuffle(pleas)
+    light = pleas[:_LIGHT_POSTS]
+    timings = {"one post, ONNX Runtime int8": [running[_PEER].seconds([t]) for t in light]}
+    timings["one post, our classifier"] = [
+        running["classifier, exit off"].seconds([t]) for t in light
+    ]
+    peaks |= {name: contender.close() for name, contender in running.items()}
+    with pipeline() as ours:
+        ours.stream(warm_up)
+        time.sleep(2)
+        timings[f"worker, {_LIGHT_RATE} pleas a second"] = latencies(ours, light, _LIGHT_RATE)
+        timings["worker, 70% load"] = latencies(ours, tweets, 0.7 * median(rates[_WORKER]))
+
+    header = ["", "posts/s", "× pipeline", "× ONNX Runtime", "start, s", "peak, GB"]
+    rows = (
+        [
+            name,
+            f"{median(runs):.0f}",
+            *(_ratio(runs, rates[peer]) for peer in (_PIPELINE, _PEER)),
+            f"{starts[name]:.1f}",
+            f"{peaks[name]:.2f}",
+        ]
+        for name, runs in rates.items()
+    )
+    display.table(f"{len(tweets):,} tweets: median (range) of {rounds} rounds", header, rows)
+    rows = (
+        [name, str(len(seconds)), *(f"{1000 * q:.0f}" for q in np.quantile(seconds, (0.5, 0.99)))]
+        for name, seconds in timings.items()
+    )
+    display.table("Latency", ["", "posts", "p50, ms", "p99, ms"], rows)
+    print(matrix_rate.describe(tweets[:512]))
+    if chart:
+        _draw(rates, chart)
+
+
+def _ratio(runs: list[float], peer: list[float]) -> str:
+    ratios = np.divide(runs, peer)
+    return f"{np.median(ratios):.2f} ({ratios.min():.2f}–{ratios.max():.2f})"
+
+
+def _draw(rates: dict[str, list[float]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.5, 2.8), layout="constrained")
+    axes = figure.subplots()
+    ratios = [float(np.median(np.divide(runs, rates[_PEER]))) for runs in rates.values()]
+    colours = [
+        "tab:blue" if name.startswith(("classifier", "worker")) else "silver" for name in rates
+    ]
+    axes.bar_label(axes.barh(list(rates), ratios, color=colours), fmt="%.2f×", padding=3)
+    axes.invert_yaxis()
+    axes.margins(x=0.12)
+    axes.set_xlabel("posts a second, against the bare encoder on ONNX Runtime int8")
+    figure.savefig(path, dpi=110)
+
+
+if __name__ == "__main__":
+    typer.run(main)
