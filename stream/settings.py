@@ -166,6 +166,13 @@ class DataSettings(CacheSettings):
     """The second teacher's name on huggingface.co, its folder, or "none"."""
 
 
+class ReviewSettings(Settings):
+    review_token: SecretStr | None = None
+    """The page's access token, of 16 characters or more."""
+    review_hours: float = Field(72, gt=0)
+    """How far back the page reads when it starts."""
+
+
 class HttpSettings(Settings):
     http_host: str = "127.0.0.1"
     """The address for /metrics, /live and /ready."""

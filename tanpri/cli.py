@@ -13,6 +13,7 @@ from tanpri.commands import (
     learning,
     local,
     models,
+    review,
     streaming,
     train,
 )
@@ -39,6 +40,7 @@ for command in (
     train.reproduce,
     learning.retrain,
     learning.trainer,
+    review.review,
 ):
     app.command()(with_flags(command))
 

@@ -1,5 +1,6 @@
 """The whole pipeline on local services, from posts to requests to a retrained head."""
 
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,7 @@ from tanpri import display, reports
 from tanpri.commands.arguments import load_classifier
 from tanpri.services.launcher import Services, local_services
 from tanpri.services.processes import Child, interrupt_on_signals
-from tanpri.services.tanpri_child import tanpri_child
+from tanpri.services.tanpri_child import start_review, tanpri_child
 from training.progress import say
 
 SAMPLE = Path(__file__).with_name("sample_posts.jsonl")
@@ -54,12 +55,19 @@ def run_demo(
         worker = running.enter_context(
             tanpri_child(services, "worker", group=_GROUP, **dict(model))
         )
+        page = f"http://127.0.0.1:{start_review(services, running)}/"
         worker.wait_for_output("partitions assigned")
+        say(f"The responders' page is at {page}")
         say(f"Streaming {file or 'sample posts, which a language model wrote for this demo'}.\n")
         messages = send.messages_from(reader, [file or SAMPLE])
         sent, requests = _stream(services, worker, messages, None if file else _SAMPLE_RATE)
         say(f"\n{requests:,} of {sent:,} posts were requests.")
         _retrain(services, worker, cache, model, with_labels=file is None)
+        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+            offline = {"cache": cache.cache, "corpus": "none", "teacher": "none"}
+            running.enter_context(tanpri_child(services, "trainer", **dict(model), **offline))
+            say(f"\nTry the page at {page}, and press Enter here to stop everything.")
+            sys.stdin.readline()
     reader.finish()
 
 

@@ -13,7 +13,7 @@ from stream.send import send
 from stream.settings import KafkaSettings, RedisSettings
 from stream.subscribe import follow
 from tanpri.flags import flag_name
-from tanpri.services.tanpri_child import tanpri_child
+from tanpri.services.tanpri_child import start_review, tanpri_child
 
 
 def wait_for(condition, seconds=90):
@@ -63,6 +63,11 @@ class Cluster(ExitStack):
         worker = self.start(**settings)
         worker.wait_for_output("partitions assigned")
         return worker
+
+    def review(self, **settings):
+        return start_review(
+            self.services, self, **dict(self.kafka), redis_prefix=self.group, **settings
+        )
 
     def send(self, values, topic=None, rate=None):
         encoded = [json.dumps(v).encode() if isinstance(v, dict) else v for v in values]

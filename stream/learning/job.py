@@ -1,19 +1,20 @@
 """Runs one retraining job, from the services or from files."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from model.classifier import encoder_for, transformer_for
+from model.errors import TanpriError
 from model.head import Head
 from stream.files.library import library_for
 from stream.files.reader import FileReader
 from stream.learning import feedback
 from stream.learning.eraser import eraser
-from stream.learning.lock import job_lock
+from stream.learning.job_log import JobLog, mark
+from stream.learning.lock import Lease, job_lock
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
-from stream.learning.store import connect
+from stream.learning.store import Store, connect
 from stream.settings import (
     DataSettings,
     FileSettings,
@@ -22,8 +23,7 @@ from stream.settings import (
     KafkaSettings,
     RedisSettings,
 )
-from training import teacher
-from training.examples import gist
+from training import progress, teacher
 from training.features import Features
 from training.live_data import LiveData, PoolPost
 from training.report import Report
@@ -40,35 +40,47 @@ class Job:
     reading: FileSettings
 
     def run_live(self, kafka: KafkaSettings, redis: RedisSettings) -> Report:
-        """Redis changes only at the very end, so a job that dies leaves the live head as it was."""
+        """The registry changes only at the very end, so a job that dies does no harm."""
         with connect(redis) as store, job_lock(store) as lease:
-            registry = Registry(store)
-            version = registry.live() or (None if self.model.head else registry.serving())
-            live = registry.head(version) if version else Head.load(self.model.head)
-            with eraser(kafka, store) as erasing:
-                erasing.catch_up()
-            labels, problems = feedback.read(kafka)
-            data = LiveData.of(Pool(store).read_all(), labels)
-            notes = problems[-_PROBLEMS_SHOWN:]
-
-            seen_key = store.key("job", "seen")
-            seen = store.redis.smembers(seen_key)
-            posts = {_mark(post.text, None) for post in data.posts}
-            labelled = {_mark(label.text, label.is_request) for label in data.labels}
-            if idle := self._too_little(live, len(posts - seen), len(labelled - seen)):
-                return idle.model_copy(update={"notes": notes})
-
-            registry.add(live)
-            first = registry.head(registry.describe(live.version).first)
-            candidate, report = self._retrain(live, first, data)
-            report.notes += notes
-            report = registry.promote_from_job(candidate, report, lease)
-            # Data stays new for a job that lost its lock, or whose live head was replaced.
-            stands = registry.live() in (None, live.version, candidate.version)
-            if stands and store.redis.get(lease.key) == lease.token:
-                store.redis.pipeline().delete(seen_key).sadd(seen_key, *posts, *labelled).execute()
-            registry.prune(self.settings.keep_versions)
+            log = JobLog(store)
+            log.note_stage("Reading the pool and the labels...")
+            try:
+                with progress.copied_to(log.note_stage):
+                    report = self._run_locked(kafka, store, lease)
+            except Exception as error:
+                is_expected = isinstance(error, TanpriError)
+                log.note_outcome("failed", str(error) if is_expected else "See the trainer's log.")
+                raise
+            log.note_outcome(report.decision, report.reason)
             return report
+
+    def _run_locked(self, kafka: KafkaSettings, store: Store, lease: Lease) -> Report:
+        registry = Registry(store)
+        version = registry.live() or (None if self.model.head else registry.serving())
+        live = registry.head(version) if version else Head.load(self.model.head)
+        with eraser(kafka, store) as erasing:
+            erasing.catch_up()
+        labels, problems = feedback.read(kafka)
+        data = LiveData.of(Pool(store).read_all(), labels)
+        notes = problems[-_PROBLEMS_SHOWN:]
+
+        seen = JobLog(store).seen()
+        posts = {mark(post.text, None) for post in data.posts}
+        labelled = {mark(label.text, label.is_request) for label in data.labels}
+        if idle := self._too_little(live, len(posts - seen), len(labelled - seen)):
+            return idle.model_copy(update={"notes": notes})
+
+        registry.add(live)
+        first = registry.head(registry.describe(live.version).first)
+        candidate, report = self._retrain(live, first, data)
+        report.notes += notes
+        report = registry.promote_from_job(candidate, report, lease)
+        # Data stays new for a job that lost its lock, or whose live head was replaced.
+        stands = registry.live() in (None, live.version, candidate.version)
+        if stands and store.redis.get(lease.key) == lease.token:
+            JobLog(store).replace_seen(posts | labelled)
+        registry.prune(self.settings.keep_versions)
+        return report
 
     def run_on_files(self, pool: Path | None, labels: Path | None, out: Path) -> Report:
         """Writes the head that the gate chose: the candidate, or else the one it started from."""
@@ -106,7 +118,3 @@ class Job:
             replace(RECIPE, confidence=self.settings.confidence),
         )
         return retraining.run(live, first, data)
-
-
-def _mark(text: str, is_request: bool | None) -> bytes:
-    return hashlib.sha256(f"{is_request} {gist(text)}".encode()).digest()[:8]

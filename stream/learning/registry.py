@@ -38,6 +38,11 @@ class Registry:
         version = self._redis.lindex(self._history, -1)
         return str(version.decode()) if version else None
 
+    def previous(self) -> str | None:
+        """Where a rollback leads."""
+        version = self._redis.lindex(self._history, -2)
+        return str(version.decode()) if version else None
+
     def serving(self) -> str | None:
         """The head that workers use while none is live: the start for a job, and for a rollback."""
         version = self._redis.get(self._serving)
@@ -131,17 +136,19 @@ class Registry:
         reason = f"It passed every check, but is not live: {obstacle}."
         return report.model_copy(update={"reason": reason})
 
-    def rollback(self) -> str:
+    def rollback(self, expected: str | None = None) -> str:
         """Makes the head that was live before this one live again, and returns its version."""
 
         def change(transaction: Any) -> str:
-            previous = transaction.lindex(self._history, -2)
+            if expected not in (None, self.live()):
+                raise TanpriError("the live head has changed meanwhile")
+            previous = self.previous()
             if previous is None:
                 raise TanpriError("there is no earlier head to roll back to")
-            self.head(previous.decode())
+            self.head(previous)
             transaction.multi()
             transaction.rpop(self._history)
-            return str(previous.decode())
+            return previous
 
         return str(self._redis.transaction(change, self._history, value_from_callable=True))
 

@@ -10,6 +10,7 @@ import structlog
 from model.errors import TanpriError
 from stream import clients, metrics, topics
 from stream.learning.eraser import eraser
+from stream.learning.job_log import JobLog
 from stream.learning.lock import JobRunning
 from stream.learning.store import RedisAway, connect
 from stream.monitoring import Probes
@@ -92,6 +93,7 @@ class Trainer:
                     while True:
                         erasing.catch_up()
                         erasing.commit()
+                        JobLog(store).note_trainer()
                         self._why_unready = None
                         metrics.DELETIONS_PAUSED.set(0)
                         time.sleep(_ERASE_SECONDS)

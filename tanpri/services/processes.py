@@ -34,6 +34,11 @@ class Child:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    @property
+    def pid(self) -> int:
+        assert self.process
+        return self.process.pid
+
     def start(self) -> None:
         with self.log.open("ab") as log:
             # In a session of its own, Ctrl-C does not reach it: its owner stops it in order.

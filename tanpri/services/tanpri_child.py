@@ -3,9 +3,10 @@
 import os
 import sys
 import uuid
+from contextlib import ExitStack
 
 from tanpri.services.launcher import Services
-from tanpri.services.processes import Child
+from tanpri.services.processes import Child, claim_port
 
 
 def tanpri_child(
@@ -22,6 +23,17 @@ def tanpri_child(
         for name, value in settings.items()
         if value is not None
     }
-    log = services.folder / f"{command}-{uuid.uuid4().hex[:8]}.log"
+    name = command.split()[0]
+    log = services.folder / f"{name}-{uuid.uuid4().hex[:8]}.log"
     # -P keeps a folder named "model" in the working directory from hiding ours.
-    return Child(f"the {command}", [sys.executable, "-P", "-m", module, command], log, environment)
+    return Child(
+        f"the {name}", [sys.executable, "-P", "-m", module, *command.split()], log, environment
+    )
+
+
+def start_review(services: Services, running: ExitStack, **settings: object) -> int:
+    """Serves the review page on a free port until `running` closes, and returns the port."""
+    port = claim_port()
+    page = running.enter_context(tanpri_child(services, f"review --port {port}", **settings))
+    page.wait_for_output("The page is at")
+    return port

@@ -13,11 +13,17 @@ from tanpri import demo
 
 def start_demo(tiny_head, posts):
     command = [sys.executable, "-m", "tanpri", "demo", posts, "--head", tiny_head]
-    process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    process = psutil.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
     for line in process.stdout:
         if line.startswith("Streaming"):
             children = process.children(recursive=True)
-            assert len(children) >= 3
+            assert len(children) >= 4
             return process, children
     raise AssertionError("the demo never started streaming")
 

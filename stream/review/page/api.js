@@ -1,0 +1,35 @@
+// Talks to the server. Polling small answers survives a poor connection better than a stream.
+
+const PATIENCE_MS = 25_000;
+
+export function keepToken(token) {
+  localStorage.setItem("token", token);
+}
+
+export async function send(route, body = {}) {
+  const token = localStorage.getItem("token");
+  let response;
+  try {
+    response = await fetch(`api/${route}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(route === "export" ? 10 * PATIENCE_MS : PATIENCE_MS),
+    });
+  } catch {
+    throw new Error("the server did not answer");
+  }
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
+  return response;
+}
+
+export async function ask(route, body) {
+  return (await send(route, body)).json();
+}
+
+export async function every(milliseconds, step) {
+  for (;;) {
+    if (!document.hidden) await step();
+    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  }
+}
