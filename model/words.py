@@ -128,6 +128,8 @@ def _split_unspaced(run: str) -> Iterator[str]:
 
 
 def _spell(text: str, in_hashtag: bool) -> str:
+    if not (in_hashtag or text.isupper()):
+        return text
     parts = _CAMEL_JOINT.split(text) if in_hashtag else [text]
     # The tokenizer shreds words in capitals, and people in danger write in capitals.
     return " ".join(

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from stream.files.lines import Line, check
 from stream.posts import MAX_RECORD_BYTES, WIDE_TEXT, Unreadable
@@ -12,7 +12,7 @@ from stream.settings import FieldSettings
 
 # For each field, the headers that name it, best first.
 _HEADERS: dict[str, tuple[str, ...]] = {
-    "text": ("text", "tweettext", "fulltext", "message", "tweet", "post", "content"),
+    "text": ("text", "tweettext", "fulltext", "message", "body", "tweet", "post", "content"),
     "id": ("id", "tweetid", "postid", "idstr"),
     "lang": ("lang", "language"),
     "created_at": ("createdat",),
@@ -21,6 +21,7 @@ _HEADERS: dict[str, tuple[str, ...]] = {
     "url": ("url",),
     "place": ("place",),
 }
+_KNOWN = {name for names in _HEADERS.values() for name in names}
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 20
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
@@ -33,13 +34,17 @@ def read_rows(lines: Iterator[Line], own: FieldSettings) -> Iterator[Row]:
     csv.field_size_limit(MAX_RECORD_BYTES)
     headers = dict(_HEADERS)
     for field, name in (("text", own.text_field), ("id", own.id_field)):
-        headers[field] = (*_names([name] if name else []), *headers[field])
+        if name:
+            headers[field] = tuple(_names([name]))
+    first_lines = list(islice(lines, _MAX_TITLE_ROWS + 1))
     try:
-        delimiter, header = _find_header(lines, headers["text"])
+        header_line, delimiter, header = _find_header(first_lines, headers["text"])
+        if own.id_field and headers["id"][0] not in header:
+            raise Unreadable("no column has the name that --id-field gives")
     except Unreadable as reason:
         yield 1, reason
         return
-    for number, cells in _split(lines, delimiter, len(header)):
+    for number, cells in _split(chain(first_lines[header_line:], lines), delimiter, len(header)):
         try:
             if isinstance(cells, Unreadable):
                 raise cells
@@ -53,26 +58,33 @@ def _names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
 
 
-def _find_header(lines: Iterator[Line], text_names: tuple[str, ...]) -> tuple[str, list[str]]:
-    damage: list[str] = []
-    for line in islice(lines, _MAX_TITLE_ROWS + 1):
-        damage.append(line.text)
+def _find_header(
+    first_lines: list[Line], text_names: tuple[str, ...]
+) -> tuple[int, str, list[str]]:
+    """Its line's number, its delimiter and its names."""
+    found = []
+    for line in first_lines:
         splits = [
             (d, _names(next(csv.reader([line.text[:10_000]], delimiter=d)))) for d in _DELIMITERS
         ]
         headers = [split for split in splits if set(split[1]) & set(text_names)]
         if headers and not WIDE_TEXT.search(line.text):
             delimiter, header = max(headers, key=lambda split: len(split[1]))
-            if line.number > 1 and not _may_follow_a_title(header):
-                continue
-            if header.count("text") > 1:
-                raise Unreadable('two columns are named "text"')
-            return delimiter, header
-    check("".join(damage))
-    raise Unreadable(
-        f'no header with a "text" column in the first {_MAX_TITLE_ROWS + 1} lines;'
-        " --text-field names another"
-    )
+            if line.number == 1 or _may_follow_a_title(header):
+                found.append((line.number, delimiter, header))
+    if not found:
+        check("".join(line.text for line in first_lines))
+        raise Unreadable(
+            f'no header with a "{text_names[0]}" column in the first {_MAX_TITLE_ROWS + 1} lines;'
+            " --text-field names another"
+        )
+    # A title of one word, such as "Tweet", looks like a header until the real one follows.
+    is_one_word = sum(map(bool, found[0][2])) == 1
+    fuller = [each for each in found if is_one_word and len(_KNOWN.intersection(each[2])) > 1]
+    chosen = (fuller or found)[0]
+    if chosen[2].count("text") > 1:
+        raise Unreadable('two columns are named "text"')
+    return chosen
 
 
 def _may_follow_a_title(header: list[str]) -> bool:

@@ -42,11 +42,14 @@ class Eraser:
 
     def _read_retractions(self) -> None:
         # The offsets live beside what they describe: if Redis is lost, all is read again.
-        redis, key = self._store.redis, self._store.key("deleted", "offsets")
-        partitions = assign_all(self._retractions, self._kafka.retractions_topic)
+        topic = self._kafka.retractions_topic
+        redis, key = self._store.redis, self._store.key("deleted", "offsets", topic)
+        ends = self._retractions.end_offsets(assign_all(self._retractions, topic))
         stored = redis.hgetall(key)
-        for partition in partitions:
-            self._retractions.seek(partition, int(stored.get(b"%d" % partition.partition, 0)))
+        for partition, end in ends.items():
+            offset = int(stored.get(b"%d" % partition.partition, 0))
+            # Past the end means that the topic was made anew.
+            self._retractions.seek(partition, offset if offset <= end else 0)
         records = to_end(self._retractions)
         while batch := list(islice(records, _AT_ONCE)):
             items = (item for record in batch for item in parse(Record(record.value, "")))

@@ -6,7 +6,9 @@ _POSTS = "app.bsky.feed.post"
 
 
 def read(value: Fields) -> list[Fields] | None:
-    if not value.keys() >= {"did", "kind"}:
+    if not (value.keys() >= {"did", "kind"} and str(value["did"]).startswith("did:")):
+        return None
+    if "text" in value or str(value["kind"]) not in value:
         return None
     # Likes, follows and account events are skipped. So are reposts, which carry no text.
     if dig(value, "commit", "collection") != _POSTS:

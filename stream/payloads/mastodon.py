@@ -55,7 +55,11 @@ def _frame(event: str, payload: Any) -> list[Fields]:
     value = json_text.decode(payload) if isinstance(payload, str) else payload
     if dig(value, "last_status") or dig(value, "all_day") is not None:
         return []  # A conversation or an announcement, whose "event:" line came separately.
-    return _notification(value) if dig(value, "type") else [_post(value)]
+    found = read(value) if isinstance(value, dict) and "event" not in value else None
+    if found is None:
+        # Some other stream's frame: a plain post, or else a dead letter.
+        return [value if isinstance(value, dict) else {}]
+    return found
 
 
 def _notification(value: Fields) -> list[Fields]:

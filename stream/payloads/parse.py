@@ -80,8 +80,9 @@ def _translate(value: Any, own: FieldSettings) -> list[Fields]:
         for field, path in (("text", own.text_field), ("id", own.id_field))
         if path and (found := value.get(path, dig(value, *path.split(".")))) is not None
     }
-    if "text" not in named:
-        for read in _PLATFORMS:
-            if (translated := read(value)) is not None:
-                return translated
-    return [value | named] if value else []
+    translated = next((found for read in _PLATFORMS if (found := read(value)) is not None), None)
+    if translated is None or ("text" in named and not translated):
+        return [value | named] if value else []
+    if "text" in named and own.text_field != "text" and len(translated) == 1:
+        return [translated[0] | {"text": named["text"]}]
+    return translated

@@ -16,6 +16,7 @@ _WEB_LINK = re.compile(r"https?://\S+", re.IGNORECASE)
 _BARE_DIGITS = re.compile(r"[\d.]{1,8}|\d{12}|\d{14,}")
 _TIME = TypeAdapter(AwareDatetime)
 _TWITTER_TIME = "%a %b %d %H:%M:%S %z %Y"
+_DELETION_FIELDS = {"schema", "platform", "id", "deleted_at", "text"}
 _LABELS = {
     **dict.fromkeys(("request", "1", "1.0", "1,0", "yes", "y", "true"), True),
     **dict.fromkeys(("other", "0", "0.0", "0,0", "no", "n", "false"), False),
@@ -25,7 +26,8 @@ _LABELS = {
 def read(fields: Fields, origin: str) -> Post | Deletion | Unreadable:
     text, post_id = fields.get("text"), _short(fields.get("id"))
     platform = _short(fields.get("platform")) or PLAIN
-    if "deleted_at" in fields and "text" not in fields:
+    # A database row has a "deleted_at" too, with a plea beside it.
+    if "deleted_at" in fields and text is None and fields.keys() <= _DELETION_FIELDS:
         if post_id is None:
             return Unreadable('a deletion without an "id"')
         return Deletion(platform, post_id, _timestamp(fields["deleted_at"]))

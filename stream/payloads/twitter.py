@@ -6,6 +6,7 @@ from xml.sax.saxutils import unescape
 from stream.payloads.lookup import Fields, dig, objects
 
 _PLATFORM = "twitter"
+_SNOWFLAKE_DIGITS = 17
 _NOTICES = {
     *("limit", "warning", "disconnect", "delete", "scrub_geo", "status_withheld", "user_withheld"),
     *("friends", "friends_str", "errors", "__twarc"),
@@ -34,13 +35,17 @@ def read_v1(value: Fields) -> list[Fields] | None:
         return [_deletion(post_id, dig(value, "delete", "timestamp_ms"))]
     # Any other key may hold a post in a shape that we do not know, which is no skip.
     is_notice = value.keys() <= _NOTICES and not any(isinstance(v, str) for v in value.values())
-    is_like_or_follow = value.keys() >= {"event", "source", "target"}
+    is_like_or_follow = "event" in value and all(
+        isinstance(value.get(party), dict) and "screen_name" in value[party]
+        for party in ("source", "target")
+    )
     return [] if is_notice or is_like_or_follow else None
 
 
 def read_v2(value: Fields) -> list[Fields] | None:
     if "text" in value:
-        is_flat = not _ONLY_IN_V2.isdisjoint(value) or value.keys() >= {"author_id", "author"}
+        has_tweet_id = "author_id" in value and len(str(value.get("id"))) >= _SNOWFLAKE_DIGITS
+        is_flat = "platform" not in value and (has_tweet_id or not _ONLY_IN_V2.isdisjoint(value))
         return [_v2_post(value, {})] if is_flat and _is_snowflake(value.get("id")) else None
     if "action" in value and value.keys() <= _BATCH_COMPLIANCE and _is_snowflake(value.get("id")):
         is_gone = value["action"] == "delete"

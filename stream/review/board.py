@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,7 +11,7 @@ from pydantic import TypeAdapter
 from stream.events import Event
 from stream.learning.feedback import key_of
 from stream.posts import Post, names_of
-from stream.review.folding import fold_key
+from stream.review.folding import fold_key, may_be_someone_else
 
 # Past this many copies a row stops counting, so that a retweet storm cannot push out other pleas.
 MAX_COPIES = 1000
@@ -38,6 +39,8 @@ class Row:
     face: Face
     # Each copy's event as JSON, by event id.
     copies: dict[str, bytes] = field(default_factory=dict)
+    # When the last copy came that may be from another person, in Unix time.
+    repeated_at: float = 0
 
     def event(self) -> dict[str, Any]:
         return dict(orjson.loads(self.copies[self.face.event_id]))
@@ -56,13 +59,20 @@ class Board:
         """Raises ValueError for anything but a request event."""
         event = vars(_EVENT.validate_json(value))
         names = _names(event)
+        if not event["id"]:
+            raise ValueError("an event without an id")
         if any(hash(name) in self._retracted for name in names):
             return
+        if any(event["event_id"] == known for _, known in self._copies_of.get(names[0], ())):
+            return
+        seen_at = datetime.fromisoformat(event["classified_at"]).timestamp()
         key = self._key(event, names)
         row = self.rows.setdefault(key, Row(key, event["classified_at"], _face(event)))
         if event["event_id"] in row.copies or len(row.copies) >= MAX_COPIES:
             return
         row.copies[event["event_id"]] = value
+        if may_be_someone_else(event):
+            row.repeated_at = max(row.repeated_at, seen_at)
         row.first_seen = min(row.first_seen, event["classified_at"])
         if len(row.copies) > 1 and not event["repost_of"] and row.event()["repost_of"]:
             row.face = _face(event)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from stream.learning.job_log import mark
 from stream.review.board import MAX_COPIES, Board, Row
 from stream.review.claims import Claim
 from stream.review.mirror import KnownLabel
@@ -50,7 +51,12 @@ class View:
 
     def state(self, row: Row) -> str:
         label = self._labels.get(row.face.label_key)
-        return "wrong" if label and not label.is_request else self._claim(row).state
+        # A post that was edited since its label may have become a plea.
+        if label and not label.is_request and label.text_mark == mark(row.event()["text"], None):
+            return "wrong"
+        claim = self._claim(row)
+        is_asked_again = len(row.copies) > 1 and row.repeated_at > claim.changed_at
+        return "open" if claim.state == "done" and is_asked_again else claim.state
 
     def team(self, row: Row) -> str:
         return self._claim(row).team
@@ -77,5 +83,6 @@ class View:
             "event": row.face.event_id,
             "copies": f"{count}+" if count >= MAX_COPIES else str(count),
             "state": self.state(row),
+            "claimed": self._claim(row).state,
             "team": self.team(row),
         }

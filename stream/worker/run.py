@@ -92,7 +92,10 @@ class Worker:
         os._exit(1)
 
     async def _take(self, message: Message) -> None:
-        await self._batcher.put(message, len(message.value or b""))
+        value = message.value or b""
+        # A platform's payload is mostly fields other than its text.
+        is_mostly_fields = value.count(b'":') > 20
+        await self._batcher.put(message, len(value) // 10 if is_mostly_fields else len(value))
 
     async def _run_faust(self, app: LedgerApp) -> None:
         await app.start()

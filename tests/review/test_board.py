@@ -9,8 +9,9 @@ from stream.learning.pool import Pooled
 from stream.review import export, teaching
 from stream.review.board import MAX_COPIES, Board
 from stream.review.claims import Claim
+from stream.review.mirror import KnownLabel
 from stream.review.views import Filters, View
-from tests.review.events import event
+from tests.review.events import START, event
 
 PLEA = "Trapped at 12-3 Mill Lane, ask @ana for Rosa https://t.co/Ab"
 
@@ -42,6 +43,34 @@ def test_pleas_that_differ_in_a_number_a_name_or_an_address_do_not_fold(old, new
     assert len(board_of(event(1, PLEA), event(2, PLEA.replace(old, new))).rows) == 2
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("need O+ blood", "need O- blood"),
+        ("at 18.5 −72.3", "at 18.5 72.3"),
+        ("ask @ali_reza", "ask @ali.reza"),
+        ("RT @a: trapped, address: …",) * 2,
+        ("trapped www.example.org/maps/place/1...",) * 2,
+    ],
+)
+def test_pleas_that_differ_in_a_sign_or_may_differ_where_they_are_cut_do_not_fold(pair):
+    assert len(board_of(*(event(n, text) for n, text in enumerate(pair))).rows) == 2
+
+
+@pytest.mark.parametrize(("text", "state"), [("please help us", "open"), (PLEA, "done")])
+def test_a_vague_plea_that_comes_again_reopens_its_row(text, state):
+    board = board_of(event(1, text), event(5000, text))
+    [row] = board.rows.values()
+    view = View(board, {row.key: Claim("done", "", START.timestamp() + 2)}, {})
+    assert view.state(row) == state
+
+
+def test_a_label_does_not_hide_a_post_that_was_edited_into_a_plea():
+    board = board_of(*(event(1, t, platform="mastodon", event_id=t) for t in ("fine", "trapped")))
+    view = View(board, {}, {"mastodon:1": KnownLabel(False, mark("fine", None), b"")})
+    assert [row.event()["text"] for row in view.pick(Filters())] == ["trapped"]
+
+
 def test_the_same_words_from_two_places_do_not_fold():
     assert len(board_of(*(event(n, "help", coordinates=(1.0, n)) for n in (1, 2))).rows) == 2
 
@@ -54,6 +83,8 @@ def test_a_retweet_that_was_cut_short_joins_its_original():
 def test_a_redelivered_event_does_not_count_twice():
     [row] = board_of(event(1, PLEA), event(1, PLEA)).rows.values()
     assert len(row.copies) == 1
+    cut = event(2, "RT @a: Trapped at 1…", repost_of="1")
+    assert sum(len(row.copies) for row in board_of(cut, event(1, PLEA), cut).rows.values()) == 2
 
 
 def test_a_retracted_post_goes_with_its_reposts_in_any_order_and_copies_stay():

@@ -44,6 +44,8 @@ def test_a_deleted_post_and_its_reposts_go_and_a_replay_does_not_bring_them_back
 
     # With Redis emptied, only the topic still knows of the deletion.
     store.redis.delete(*store.redis.keys(store.key("*")))
+    offsets = store.key("deleted", "offsets", cluster.kafka.retractions_topic)
+    store.redis.hset(offsets, record.partition, 500)  # As left by an earlier topic of that name.
     cluster.send(POSTS)
     cluster.send(POSTS, cluster.kafka.feedback_topic)
     wait_for(lambda: len(pooled()) == len(labelled()) == 3)

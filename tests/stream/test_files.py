@@ -30,6 +30,7 @@ def read(tmp_path, name, content, **settings):
             "sep=;\nMy posts;;\n\nLabel; Tweet Text ;Tweet ID;\n"
             'Yes;água, já;1;\nno;"a ""match""\nday";2;\n',
         ),
+        ("a.csv", 'Tweet;;\nid;text;label\n1;água, já;1\n2;"a ""match""\nday";0'),
         ("a.csv", 'id, text, label\n1, "água, já", 1\n2, "a ""match""\nday", 0\n'),
         ("a.tsv", 'id\ttext\tlabel\r1\tágua, já\tTRUE\r2\t"a ""match""\nday"\tFALSE\r'),
         (
@@ -76,6 +77,7 @@ def test_settings_name_a_tables_own_columns(tmp_path):
     content = "Ref;Text;SMS body\n7;inbox;dlo\n"
     posts, _ = read(tmp_path, "a.csv", content, text_field="SMS body", id_field="ref")
     assert posts == [("7", "dlo", None)]
+    assert read(tmp_path, "a.csv", content, text_field="mistyped")[0] == []
 
 
 @pytest.mark.parametrize(("name", "line"), [("a.csv", "water,1\n"), ("a.jsonl", '{"text":"x"}\n')])

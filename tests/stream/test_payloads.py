@@ -89,6 +89,17 @@ def test_a_retweet_has_the_whole_text_and_the_place_of_its_original(payload):
     assert read(payload) == [RETWEET]
 
 
+def test_a_text_field_setting_leaves_a_tweet_a_tweet():
+    tweet = Record(json.dumps(V1 | V1_LONG | {"english": "translated"}).encode(), "o")
+    for field, text in (("text", "food & water"), ("english", "translated")):
+        [post] = parse(tweet, FileSettings(text_field=field))
+        assert (post.platform, post.text) == ("twitter", text)
+
+
+def test_a_v2_post_with_few_fields_is_known_by_its_long_id():
+    assert read(V2 | {"id": "1622000000000000001"})[0].platform == "twitter"
+
+
 def test_a_page_gives_each_of_its_posts():
     page = {"data": [V2, V2 | {"id": "3"}], "meta": {"result_count": 2}}
     assert [(post.platform, post.id) for post in read(page)] == [("twitter", "2"), ("twitter", "3")]
@@ -149,7 +160,7 @@ def test_deletions_are_recognised(payload, deletion):
         {"errors": [{"title": "operational-disconnect"}]},
         {"meta": {"result_count": 0}},
         {"event": "filters_changed"},
-        {"event": "favorite", "source": {}, "target": {}, "target_object": V1},
+        {"event": "favorite", "source": V1["user"], "target": V1["user"], "target_object": V1},
         {"id": "1", "type": "favourite", "account": {"acct": "a"}, "status": STATUS},
         COMMIT | {"commit": {"collection": "app.bsky.feed.like", "operation": "delete"}},
     ],
@@ -164,6 +175,11 @@ def test_what_holds_no_post_is_skipped(payload):
         {"warning": "we need water"},
         {"errors": [], "message": "we need water"},
         {"event": "sms", "payload": "we need water"},
+        {"id": 7, "body": "we need water", "deleted_at": None},
+        {"did": "+50937001234", "kind": "sms", "body": "we need water"},
+        {"event": "message", "source": "+509", "target": "4636", "body": "we need water"},
+        {"event": "update", "payload": {"type": "sos", "body": "we need water"}},
+        'data: {"type": "post", "body": "we need water"}',
         {"data": {"message": "we need water"}},
         {"type": "sms", "id": 1, "account": {}, "body": "we need water"},
     ],

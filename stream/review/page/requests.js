@@ -41,8 +41,10 @@ async function load(mayMove) {
     if (summary) row.show(summary, events.get(summary.event));
     else if (row.event) row.showDeleted();
   }
-  const firstShown = page.order.findIndex((key) => rows.has(key));
-  const newer = firstShown < 0 ? page.order.length : firstShown;
+  // Rows below the last one shown are not new: they have moved up as others were closed.
+  const isShown = page.order.map((key) => rows.has(key));
+  const above = page.total <= limit || !isShown.includes(true) ? isShown : isShown.slice(0, isShown.lastIndexOf(true));
+  const newer = above.filter((shown) => !shown).length;
   byId("newer").hidden = newer === 0 || list.offsetParent === null;
   setText(byId("newer"), `Show ${newer}${newer === limit ? "+" : ""} new`);
   setText(byId("total"), counted(page.total, "request"));

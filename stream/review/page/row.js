@@ -13,12 +13,14 @@ export class Row {
 
   show(summary, event) {
     if (event.event_id !== this.event?.event_id) this.#draw(event);
-    const { state, team, copies } = summary;
+    const { state, claimed, team, copies } = summary;
+    this.claimed = claimed;
     const isOwnTime = /^\d{4}-.*Z$/.test(event.created_at ?? "");
     setText(this.age, age(isOwnTime ? event.created_at : event.classified_at));
     setText(this.copies, copies === "1" ? "1 post" : `${copies} posts`);
     const isClaimed = team && (state === "taken" || state === "done");
-    this.state.title = isClaimed ? `${STATE_NAMES[state]}: ${team}` : STATE_NAMES[state];
+    const name = state === "open" && claimed === "done" ? "Asked again" : STATE_NAMES[state];
+    this.state.title = isClaimed ? `${name}: ${team}` : name;
     setText(this.state, this.state.title);
     if (state !== this.element.dataset.state) this.#drawButtons(state);
   }
@@ -56,7 +58,7 @@ export class Row {
 
   #drawButtons(state) {
     const team = () => byId("team").value.trim();
-    const move = (next) => () => ask("state", { row: this.key, expected: state, state: next, team: team() });
+    const move = (next) => () => ask("state", { row: this.key, expected: this.claimed, state: next, team: team() });
     const markWrong = async () => {
       this.previousLabel = (await ask("label", { post: this.event, label: "other" })).previous;
     };
