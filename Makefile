@@ -8,6 +8,9 @@ demo: $(INSTALLED)
 	@$(BIN)/tanpri demo $(if $(FILE),"$(FILE)")
 
 test: $(INSTALLED)
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| $(BIN)/playwright install --only-shell chromium >/dev/null 2>&1 \
+		|| echo "Could not download Chromium, which the review page's tests need." >&2
 	$(BIN)/pytest
 
 # The short form of the fault run, then proof that it can see a loss.

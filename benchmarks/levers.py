@@ -18,7 +18,7 @@ from training.features import Features
 from training.fit import new_network
 from training.metrics import measure_network
 from training.progress import say
-from training.recipe import QUICK
+from training.recipe import Recipe
 
 _PUBLIC = ("corpus-english", "corpus-original", "crisislex")
 _SEEDED = (*_PUBLIC, "seed")
@@ -54,9 +54,9 @@ def main(learn_mix: bool = False) -> None:
             Encoded.of(part, features) for part in (source.train, source.validation)
         )
         task = method.Task(
-            train, validation, Unlabelled.of(LIBRARY.crisislex.unlabelled, features), QUICK, 0
+            train, validation, Unlabelled.of(LIBRARY.crisislex.unlabelled, features), Recipe(), 0
         )
-        record(name, method.fit_baseline(new_network(train, QUICK, 0), task), task, features)
+        record(name, method.fit_baseline(new_network(train, Recipe(), 0), task), task, features)
         return task
 
     task = baseline("with the seed set", _SEEDED, even)
@@ -66,7 +66,7 @@ def main(learn_mix: bool = False) -> None:
         baseline("and a learnt layer mix", _SEEDED, learnt)
     baseline("and augmentation", (*_SEEDED, "augmented"), even)
     baseline("without the seed set", _PUBLIC, even)
-    start = new_network(task.train, QUICK, 0)
+    start = new_network(task.train, Recipe(), 0)
     m1 = method.fit_m1(start, task)
     teachers: dict[str, Tensor | None] = {"and M2": None}
     if sentences := teacher.load(DATA.teacher, "auto", DATA.cache):

@@ -10,7 +10,7 @@ _TYPICAL_ROWS = 512
 
 
 class Int8Linear:
-    """Each token is scaled by itself, so that no post's neighbours can change its verdict."""
+    """Each token is scaled by itself, and not by the largest value in its batch."""
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self._scales = weight.abs().amax(1).clamp_min(1e-12) / _LARGEST

@@ -11,6 +11,7 @@ import transformers
 from torch import Tensor
 
 from model.errors import TanpriError
+from model.lanes import thread_limit
 from model.layers import Layer, Layout, dtype_of, to_device
 from model.precision import Device, Wanted, choose
 
@@ -30,6 +31,7 @@ class Transformer:
     ) -> None:
         """Loads the first `depth` layers of a model on huggingface.co or in a folder."""
         self.name = name
+        torch.set_num_threads(thread_limit())
         self.device, self.precision = choose(device, precision)
         self.token_budget = _TOKEN_BUDGET[self.device.type]
         tokenizer, model = _load(name, revision, depth)

@@ -7,8 +7,9 @@ from training.realignment import Realignment
 
 @dataclass(frozen=True)
 class Recipe:
-    projection: int = 128
-    units: int = 64
+    # Twice this width was no better on validation data.
+    projection: int = 64
+    units: int = 32
     dropout: float = 0.3
     # The share of words that each step hides, so that no single word carries a verdict.
     word_dropout: float = 0.1
@@ -21,15 +22,12 @@ class Recipe:
     batch_size: int = 64
     max_epochs: int = 8
     # Epochs without a better validation loss before stopping. None runs them all.
-    patience: int | None = 2
+    patience: int | None = 1
     max_words: int | None = None
     needs_weight: float = 1.0
     confidence: float = 0.7
     realignment: Realignment = field(default_factory=Realignment)
 
-
-# Half the width, for experiments that need many fits.
-QUICK = Recipe(projection=64, units=32, patience=1)
 
 PAPER = Recipe(
     # As wide as the LSTM's gates, so it restricts nothing. It makes a step several times cheaper.

@@ -117,7 +117,7 @@ def reproduce(
     from tanpri import display
     from training import reproduction, teacher
     from training.features import Features, FeatureSource
-    from training.recipe import PAPER, QUICK
+    from training.recipe import PAPER, Recipe
     from training.words_alone import WordsAlone
 
     corpus = library_for(data, FileSettings()).corpus
@@ -129,7 +129,7 @@ def reproduce(
         base = Transformer(encoding.encoder or ENCODER, depth=LAYERS, device=encoding.device)
         vectors, recipe = (
             Features.of_words(Encoder(base), data.cache),
-            replace(QUICK, needs_weight=0),
+            Recipe(needs_weight=0),
         )
         sentences = teacher.load(data.teacher, encoding.device, data.cache)
     recipe = replace(recipe, max_epochs=max_epochs or recipe.max_epochs)

@@ -43,7 +43,9 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classif
     texts = [*PLEAS, CHATTER * 4, "ok", "We may need more chairs", "!!! " * 90 + "a", "水"]
     together = [verdict.score for verdict in Classifier(transformer, head).classify(texts)]
     alone = [Classifier(transformer, head).classify([text])[0].score for text in texts]
-    assert together == pytest.approx(alone, abs=2e-4 if back_end == "float32" else 0.03)
+    tolerance = {"float32": 2e-4, "bfloat16": 0.03, "int8": 0.1}[back_end]
+    assert together == pytest.approx(alone, abs=tolerance)
+    assert [score >= 0.5 for score in together] == [score >= 0.5 for score in alone]
     expected = [verdict.score for verdict in bundled_classifier.classify(texts)]
     assert together == pytest.approx(expected, abs=0.15)
 

@@ -1,10 +1,11 @@
 """The page in a real browser, on real Kafka and Redis."""
 
 import csv
+import os
 import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from benchmarks import tiny
 from benchmarks.browser import launch
@@ -19,7 +20,13 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        try:
+            launched = launch(playwright)
+        except Error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("needs a browser: install Chromium")
+        yield launched
 
 
 @pytest.fixture

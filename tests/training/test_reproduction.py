@@ -46,4 +46,4 @@ def test_no_target_label_reaches_any_model(tiny_classifier, tmp_path, direction)
     for name in honest:
         assert torch.equal(honest[name], blind[name])
         assert not torch.equal(honest[name], control[name])
-    assert not torch.equal(honest["baseline"], honest["M2"])
+    assert not torch.equal(honest["baseline"], honest["M2, second teacher"])
