@@ -32,7 +32,7 @@ _REQUESTS_BELOW = 0.005
 # Of the unlabelled posts that the head flags, the lowest are mostly its false alarms.
 _FLAGGED_BELOW = 0.1
 # Chosen on HumAID's training files, whose requests are less like the source's than its own.
-_HIGHEST_THRESHOLD = 0.05
+_HIGHEST_THRESHOLD = 0.1
 
 
 def with_exit(
