@@ -57,9 +57,12 @@ class AttentionNetwork(nn.Module):
         """One dropout mask for all of a passage's words, as is usual around an LSTM."""
         return words * self.dropout(torch.ones_like(words[:, :1])) if self.training else words
 
+    def summarise(self, states: Tensor, weights: Tensor) -> Tensor:
+        summary: Tensor = self.hidden((weights[:, :, None] * states).sum(1))
+        return summary
+
     def decide(self, states: Tensor, weights: Tensor) -> Tensor:
-        pooled = (weights[:, :, None] * states).sum(1)
-        logits: Tensor = self.output(self.dropout(self.hidden(pooled)))
+        logits: Tensor = self.output(self.dropout(self.summarise(states, weights)))
         return logits
 
 

@@ -13,6 +13,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from model import scoring
 from model.manifest import NEEDS, Shape
 from model.network import AttentionNetwork, pad
+from training import needs
 from training.encoded import Encoded
 from training.features import Passages
 from training.progress import track
@@ -52,6 +53,7 @@ def fit_task(
     torch.manual_seed(seed)
     network = _trainable(start, recipe)
     _fit(network, train, [], validation, recipe, seed, name)
+    needs.refit(network, train)
     return network
 
 
@@ -92,7 +94,7 @@ def _fit(
     train = train.with_words()
     # A post's label may rest on any of its passages. The first is the best single guess.
     posts = [post[0][: recipe.max_words] for post in train.features]
-    labels, weights, needs = train.labels, train.weights, train.needs
+    labels, weights, true_needs = train.labels, train.weights, train.needs
     optimiser = torch.optim.AdamW(
         model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
     )
@@ -113,7 +115,7 @@ def _fit(
             else:
                 logits, loss = model(*pad(rows))[0], torch.zeros(())
             loss = loss + cross_entropy(logits[:, 0], labels[batch], weights[batch])
-            loss = loss + recipe.needs_weight * _needs_loss(logits[:, 1:], needs[batch])
+            loss = loss + recipe.needs_weight * _needs_loss(logits[:, 1:], true_needs[batch])
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
@@ -132,11 +134,11 @@ def _fit(
     model.eval()
 
 
-def _needs_loss(logits: Tensor, needs: Tensor) -> Tensor:
-    known = ~needs[:, 0].isnan()
+def _needs_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    known = ~truth[:, 0].isnan()
     if logits.shape[1] == 0 or not known.any():
         return torch.zeros(())
-    return cross_entropy(logits[known], needs[known], reduction="sum") / len(needs)
+    return cross_entropy(logits[known], truth[known], reduction="sum") / len(truth)
 
 
 def _of_like_length(post: Tensor, by_length: Sequence[Tensor], shuffler: random.Random) -> Tensor:

@@ -10,7 +10,7 @@ from model.head import Head
 from model.manifest import EncoderRecord, Manifest
 from model.network import AttentionNetwork
 from model.words import PREPROCESSING_VERSION
-from training import calibration, metrics
+from training import calibration, metrics, needs
 from training.encoded import Encoded, Unlabelled
 from training.fit import fit_realigned, fit_task
 from training.pseudo_labels import blend, pseudo_label
@@ -64,7 +64,7 @@ def make_head(
         preprocessing_version=PREPROCESSING_VERSION,
         shape=network.shape,
         threshold=calibration.THRESHOLD,
-        need_thresholds=calibration.need_thresholds(network, validation),
+        need_thresholds=needs.thresholds(network, validation),
         source_data=source_data,
         metrics=_metrics(network, validation),
     )
@@ -77,7 +77,7 @@ def make_child(
     changes: dict[str, object] = {"parent": parent.version}
     if recalibrate:
         calibration.calibrate(network, validation)
-        changes["need_thresholds"] = calibration.need_thresholds(network, validation)
+        changes["need_thresholds"] = needs.thresholds(network, validation)
     changes["metrics"] = _metrics(network, validation)
     return Head.create(network, parent.manifest.model_copy(update=changes))
 
