@@ -4,6 +4,8 @@ import random
 from dataclasses import replace
 from unittest.mock import patch
 
+import typer
+
 from benchmarks.common import LIBRARY, figures_of, retraining_for
 from model.head import Head
 from training import method
@@ -11,11 +13,10 @@ from training.live_data import LiveData, PoolPost
 from training.pseudo_labels import pseudo_label
 from training.sources import NO_CORPUS
 
-_ROUNDS = 10
 _POOL = 1000
 
 
-def main() -> None:
+def main(rounds: int = 10) -> None:
     first = live = Head.load()
     retraining = retraining_for(first, "none")
     validation = LIBRARY.sources(first.manifest.source_data).validation
@@ -28,7 +29,7 @@ def main() -> None:
         return LiveData.of([PoolPost(text, None, True) for text in texts], [])
 
     print(f"the bundled head, on its validation data: {accuracy(first)}")
-    for number in range(1, _ROUNDS + 1):
+    for number in range(1, rounds + 1):
         candidate, report = retraining.run(live, first, pool(number), number)
         live = candidate if report.decision == "passed" else live
         print(
@@ -50,4 +51,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
+from model import scoring
 from model.encoder import Encoder
 from model.errors import TanpriError
 from model.head import Head
@@ -28,6 +29,8 @@ from training.teacher import Teacher
 RECIPE = Recipe(learning_rate=0.001, max_epochs=3, patience=None)
 # Each job replays a fresh sample of the source, so that live data is not drowned out.
 _SOURCE_SAMPLE = 6000
+_SHARE_KEPT_WITHOUT_SOURCE = 0.5
+_MIN_PSEUDO_LABELS_TO_CHECK = 10
 
 
 class Outcome(NamedTuple):
@@ -69,6 +72,10 @@ class Retraining:
             )
             pseudo_labelled = method.label_target(m1, task, teacher_logits)
         network = method.fit_m2(live.network, task, pseudo_labelled)
+        if not is_complete:
+            # Nothing here shows what it forgets of the missing source, so it goes only part way.
+            for new, old in zip(network.parameters(), live.network.parameters(), strict=True):
+                new.data.lerp_(old, _SHARE_KEPT_WITHOUT_SOURCE)
         # A stand-in for the validation data would move the threshold for the wrong posts.
         candidate = method.make_child(network, live, validation, recalibrate=is_complete)
         candidate = with_exit(candidate, self.encoder, train, validation, target, live.exit, seed)
@@ -90,6 +97,8 @@ class Retraining:
             {name: exam.verdicts(head) for name, head in references.items()},
             exam.truth(None if teacher_logits is None else teacher_logits[unbiased]),
         )
+        if len(pseudo_labelled) >= _MIN_PSEUDO_LABELS_TO_CHECK:
+            checks.append(_check_pseudo_labels(pseudo_labelled, live, texts, teacher_logits))
         checks.append(gate.check_exit(exam.requests_kept(candidate)))
         failed = [check.finding for check in checks if not check.passed]
         report = Report(
@@ -132,6 +141,19 @@ class Retraining:
             return None
         self.sentences.get([example.text for example in source])
         return Teacher(self.sentences, source + human, store=False).logits(texts, store=False)
+
+
+def _check_pseudo_labels(
+    pseudo_labelled: Encoded, live: Head, texts: list[str], teacher_logits: Tensor | None
+) -> gate.Check:
+    opinions = {
+        "the live head": scoring.logits(live.network, pseudo_labelled.features)[:, 0].numpy()
+    }
+    if teacher_logits is not None:
+        places = {text: index for index, text in enumerate(texts)}
+        chosen = [places[example.text] for example in pseudo_labelled.examples]
+        opinions["the second teacher"] = teacher_logits[chosen].numpy()
+    return gate.check_pseudo_labels(pseudo_labelled.labels.bool().numpy(), opinions)
 
 
 def _count(examples: Sequence[Example]) -> dict[str, dict[str, int]]:

@@ -105,5 +105,5 @@ def export_onnx() -> None:
         dynamic_axes=axes,
         dynamo=False,
     )
-    quantize_dynamic(exact, ONNX_FILE, op_types_to_quantize=["MatMul"])
+    quantize_dynamic(exact, ONNX_FILE)
     exact.unlink()
