@@ -18,7 +18,7 @@ from stream.subscribe import read_to_end
 from tanpri.services.launcher import Services, local_services
 from tanpri.services.tanpri_child import tanpri_child
 
-_POSTS = 40_000
+_POSTS = 30_000
 _REQUESTS_ONE_IN = 20
 
 

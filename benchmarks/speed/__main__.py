@@ -14,13 +14,13 @@ from benchmarks.speed.contenders import CONTENDERS, export_onnx
 from benchmarks.speed.isolated import Isolated, peak_gb
 
 _WORKER, _PEER, _PIPELINE = "worker, Kafka to Kafka", "ONNX Runtime int8", "transformers.pipeline"
-_WARM_UP = 128
+_WARM_UP = 32
 # The slow contenders get a part of each round's tweets.
-_POSTS = {_PIPELINE: 256, "sentence-transformers": 512, _PEER: 512, "classifier, exit off": 1024}
-_LIGHT_POSTS, _LIGHT_RATE = 200, 5
+_POSTS = {_PIPELINE: 96, "sentence-transformers": 256, _PEER: 512, "classifier, exit off": 512}
+_LIGHT_POSTS, _LIGHT_RATE = 150, 5
 
 
-def main(rounds: int = 3, chart: Path | None = None) -> None:
+def main(rounds: int = 3, posts: int = 1792, chart: Path | None = None) -> None:
     # Each contender's process imports this file, and must not pay for these.
     from benchmarks.common import LIBRARY, pipeline
     from benchmarks.speed import matrix_rate
@@ -30,7 +30,7 @@ def main(rounds: int = 3, chart: Path | None = None) -> None:
 
     tweets = list(LIBRARY.crisislex.reserved)
     random.Random(0).shuffle(tweets)
-    warm_up, tweets = tweets[:_WARM_UP], tweets[_WARM_UP:]
+    warm_up, tweets = tweets[:_WARM_UP], tweets[_WARM_UP : _WARM_UP + posts]
     export_onnx()
     absent = [] if find_spec("sentence_transformers") else ["sentence-transformers"]
     running = {name: Isolated(name, warm_up) for name in CONTENDERS if name not in absent}
@@ -80,7 +80,7 @@ def main(rounds: int = 3, chart: Path | None = None) -> None:
         for name, seconds in timings.items()
     )
     display.table("Latency", ["", "posts", "p50, ms", "p99, ms"], rows)
-    print(matrix_rate.describe(tweets[:512]))
+    print(matrix_rate.describe(tweets[:256]))
     if chart:
         _draw(rates, chart)
 
