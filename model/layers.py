@@ -44,7 +44,9 @@ class Layer:
         dtype, attention = dtype_of(precision), source.attention.self
 
         def linear(*parts: nn.Linear) -> Callable[[Tensor], Tensor]:
-            weight = torch.cat([part.weight.to(device, dtype) for part in parts])
+            weights = [part.weight.to(device, dtype) for part in parts]
+            # Left uncopied, fp32 weights stay memory-mapped, and all workers share them.
+            weight = torch.cat(weights) if len(weights) > 1 else weights[0]
             bias = torch.cat([part.bias for part in parts]).to(device, dtype)
             if precision == "int8":
                 return Int8Linear(weight, bias)

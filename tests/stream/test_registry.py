@@ -95,7 +95,7 @@ def test_a_worker_keeps_its_head_when_the_live_one_is_unusable(
     if fault == "damaged":
         store.redis.hset(store.key("heads"), bad.version, bad.data[:-9])
 
-    link = LearningLink(tiny_classifier, None, cluster.redis, PoolSettings())
+    link = LearningLink(tiny_classifier, cluster.redis, PoolSettings())
     with capture_logs() as logs, link:
         assert link.classifier is tiny_classifier
     assert logs[0]["event"] == "head refused"
@@ -103,7 +103,7 @@ def test_a_worker_keeps_its_head_when_the_live_one_is_unusable(
 
 
 def test_a_first_manual_promotion_rolls_back_to_the_workers_head(cluster, store, tiny_classifier):
-    with LearningLink(tiny_classifier, None, cluster.redis, PoolSettings()):
+    with LearningLink(tiny_classifier, cluster.redis, PoolSettings()):
         registry, imported = Registry(store), child_of(tiny_classifier.head)
     assert registry.live() is None
     registry.add(imported)

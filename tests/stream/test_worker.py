@@ -8,6 +8,7 @@ import pytest
 from kafka import KafkaProducer
 
 from benchmarks import tiny
+from model import precision
 from stream import clients, topics
 from stream.lag import lag_meter
 from tests.cluster import get, numbered_requests, wait_for
@@ -40,7 +41,7 @@ def test_requests_are_published_and_unreadable_records_are_dead_lettered(cluster
 
     assert worker.stop(grace_seconds=60) == 0
     logs = [json.loads(line) for line in worker.output().splitlines()]
-    assert logs[1]["precision"] in ("float32", "bfloat16", "float16")
+    assert logs[1]["precision"] == precision.choose("auto", "auto")[1]
     assert "secret" not in worker.output()
     assert "water" not in worker.output()
 
