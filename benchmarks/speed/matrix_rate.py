@@ -1,12 +1,15 @@
 """How near the encoder comes to the rate of this machine's bare matrix products."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 import torch
 
 from model import words
 from model.classifier import encoder_for, transformer_for
 from model.head import Head
+from model.int8 import Int8Linear
 
 
 def describe(texts: list[str]) -> str:
@@ -19,14 +22,17 @@ def describe(texts: list[str]) -> str:
     encoder.encode(texts)
     ours = tokens * transformer.depth * 24 * width**2 / (time.perf_counter() - started)
 
-    is_int8 = transformer.precision == "int8"
-    left, right = (
-        torch.ones(n, width, dtype=getattr(torch, transformer.precision)) for n in (2048, 3072)
-    )
+    left, right = torch.ones(2048, width), torch.ones(3072, width)
+    product: Callable[[], torch.Tensor]
+    if transformer.precision == "int8":
+        product = partial(Int8Linear(right, right[:, 0]).multiply, left.to(torch.uint8))
+    else:
+        dtype = getattr(torch, transformer.precision)
+        product = partial(torch.mm, left.to(dtype), right.to(dtype).T)
     fastest = float("inf")
     for _ in range(20):
         started = time.perf_counter()
-        (torch._int_mm if is_int8 else torch.mm)(left, right.T)
+        product()
         fastest = min(fastest, time.perf_counter() - started)
     best = 2 * len(left) * right.numel() / fastest
     return (

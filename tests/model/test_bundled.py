@@ -50,7 +50,7 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classif
     assert together == pytest.approx(expected, abs=0.15)
 
 
-@pytest.mark.skipif("int8" not in precision.on_this_processor(), reason="needs VNNI")
+@pytest.mark.skipif("int8" not in precision.on_this_processor(), reason="needs AVX2")
 def test_int8_leaves_close_calls_to_floating_point(bundled_classifier):
     head, texts = bundled_classifier.head, [e.text for e in seed.load().validation[::10]]
     transformer = transformer_for(head, None, "cpu", "int8")

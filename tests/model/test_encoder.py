@@ -47,8 +47,9 @@ def test_batches_are_sorted_and_within_the_budget():
         (True, ["avx512_vnni"], "float16", "float16"),
         (False, ["avx512_vnni", "avx512_bf16"], "int8", "bfloat16"),
         (False, ["avx_vnni"], "int8", "float32"),
+        (False, ["avx2"], "int8", "float32"),
         (False, ["neon", "bf16"], "bfloat16", "bfloat16"),
-        (False, ["avx512_f"], "float32", "float32"),
+        (False, ["neon"], "float32", "float32"),
     ],
 )
 def test_precision_follows_the_hardware(monkeypatch, has_gpu, features, serving, training):
@@ -58,7 +59,7 @@ def test_precision_follows_the_hardware(monkeypatch, has_gpu, features, serving,
     assert precision.choose("auto", "auto") == (device, serving)
     assert precision.choose("auto", "float") == (device, training)
     if serving != "int8":
-        with pytest.raises(TanpriError, match="VNNI"):
+        with pytest.raises(TanpriError, match="AVX2"):
             precision.choose("auto", "int8")
 
 
