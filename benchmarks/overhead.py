@@ -38,7 +38,7 @@ def pass_through() -> None:
         async for value in stream:
             await output.send(value=value)
 
-    faust.Worker(app, quiet=True).execute_from_commandline()
+    faust.Worker(app, quiet=True, loglevel="warning").execute_from_commandline()
 
 
 def rate(services: Services, module: str, **settings: object) -> float:
