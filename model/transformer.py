@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -32,6 +33,7 @@ class Transformer:
         """Loads the first `depth` layers of a model on huggingface.co or in a folder."""
         self.name = name
         torch.set_num_threads(thread_limit())
+        _keep_few_kernels()
         self.device, self.precision = choose(device, precision)
         self.token_budget = _TOKEN_BUDGET[self.device.type]
         tokenizer, model = _load(name, revision, depth)
@@ -85,6 +87,15 @@ class Transformer:
         for _, weights in sorted(model.named_parameters()):
             digest.update(weights.flatten()[:4096].numpy().astype("<f4").tobytes())
         return digest.hexdigest()[:16]
+
+
+def _keep_few_kernels() -> None:
+    """oneDNN keeps a kernel for each shape, and unpadded batches rarely share one.
+
+    Its two caches, of 1,024 by default, would grow by 300 MB and save no time.
+    """
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, "32")
 
 
 def _load(name: str, revision: str | None, depth: int | None) -> tuple[Any, Any]:
