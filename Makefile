@@ -32,7 +32,7 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tanpri needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing the Python packages into .venv (about 3 GB on Linux, the first time)..."
+	@echo "Installing the Python packages into .venv (about 6 GB on Linux, the first time)..."
 	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]' || { \
 		echo "Could not download or install the Python packages; pip names the one above."; \
 		echo "Once they are in, '$(BIN)/tanpri classify FILE' needs no broker."; exit 1; } >&2
