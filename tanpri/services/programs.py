@@ -14,6 +14,8 @@ from training.progress import say
 
 _POM = Path(__file__).with_name("kafka-pom.xml")
 _OLDEST_JAVA = 17
+# Named in full, so that Maven reports why a download failed, and not an unknown prefix.
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.7.0:copy-dependencies"
 
 
 def redis_server(cache: Path) -> Path:
@@ -43,10 +45,11 @@ def kafka_jars(cache: Path) -> Path:
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as work:
         shutil.copy(_POM, Path(work, "pom.xml"))
-        command = [maven, "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=jars"]
+        command = [maven, "-q", "-B", _COPY_JARS, "-DoutputDirectory=jars"]
         result = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True)
         if result.returncode:
-            reason = (result.stdout + result.stderr).strip().partition("\n")[0][:300]
+            reason = (result.stdout + result.stderr).partition("-> [Help")[0]
+            reason = " ".join(reason.replace("[ERROR]", "").split())[:700]
             raise TanpriError(f"could not download Kafka from Maven Central: {reason}")
         if not folder.exists():
             Path(work, "jars").rename(folder)
