@@ -14,12 +14,15 @@ class AttentionNetwork(nn.Module):
 
     feature_mean: Tensor
     feature_scale: Tensor
+    # For each output, what a word that names it looks like. The request's row stays zero.
+    need_words: Tensor
 
     def __init__(self, shape: Shape, dropout: float = 0.0, word_dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
         self.register_buffer("feature_mean", torch.zeros(shape.width))
         self.register_buffer("feature_scale", torch.ones(shape.width))
+        self.register_buffer("need_words", torch.zeros(shape.outputs, shape.width))
         self.project = nn.Linear(shape.width, shape.projection)
         self.dropout = nn.Dropout(dropout)
         self.word_dropout = nn.Dropout1d(word_dropout)
@@ -35,7 +38,13 @@ class AttentionNetwork(nn.Module):
 
     def forward(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         states, attention = self.attend(vectors, mask)
-        return self.decide(states, attention), attention
+        return self.decide(states, attention) + self.named_needs(vectors, mask), attention
+
+    def named_needs(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        """Each need's best word. Attention alone blurs a list such as "tents and medicine"."""
+        weight = self.need_words / self.feature_scale
+        logits = nn.functional.linear(vectors, weight, -weight @ self.feature_mean)
+        return logits.masked_fill(~mask[:, :, None], -torch.inf).amax(1)
 
     def attend(self, vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Returns each word's state and its attention, which sums to 1 and is 0 on padding."""

@@ -1,8 +1,8 @@
 """Fits a network's outputs for the needs, and sets their thresholds."""
 
 import torch
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from model import scoring
 from model.manifest import NEEDS
@@ -10,23 +10,39 @@ from model.network import AttentionNetwork, pad
 from training.encoded import Encoded
 
 _BATCH_SIZE = 128
+_STEPS = 400
+_LEARNING_RATE = 0.01
+_PENALTY = 0.006
 
 
-@torch.no_grad()
 def refit(network: AttentionNetwork, train: Encoded) -> None:
-    """Early stopping watches only the request, and leaves the needs' last layer half learnt."""
+    """Early stopping watches only the request, so the needs get a fit of their own.
+
+    Their words are learnt once: they rest on the frozen encoder, and feedback names no needs.
+    """
     known = [i for i, e in enumerate(train.examples) if e.is_request and e.needs is not None]
     requests = train.pick(known).with_words()
     if network.shape.outputs == 1 or not len(requests):
         return
-    posts = [post[0] for post in requests.features]
-    batches = (pad(posts[i : i + _BATCH_SIZE]) for i in range(0, len(posts), _BATCH_SIZE))
-    summaries = torch.cat([network.summarise(*network.attend(*batch)) for batch in batches])
-    for row, truth in enumerate(requests.needs.T, 1):
-        if 0 < truth.sum() < len(truth):
-            fitted = LogisticRegression(C=10, max_iter=2000).fit(summaries, truth)
-            network.output.weight[row] = torch.tensor(fitted.coef_[0])
-            network.output.bias[row] = float(fitted.intercept_[0])
+    posts, truth = [post[0] for post in requests.features], requests.needs
+    with torch.no_grad():
+        batches = (pad(posts[i : i + _BATCH_SIZE]) for i in range(0, len(posts), _BATCH_SIZE))
+        summaries = torch.cat([network.summarise(*network.attend(*batch)) for batch in batches])
+    weight = torch.zeros(len(NEEDS), summaries.shape[1], requires_grad=True)
+    bias = torch.zeros(len(NEEDS), requires_grad=True)
+    words = network.need_words.requires_grad_(not network.need_words.any())
+    optimiser = torch.optim.Adam([weight, bias, words], _LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
+    sampler = torch.Generator().manual_seed(0)
+    for batch in torch.randint(len(posts), (_STEPS, _BATCH_SIZE), generator=sampler).tolist():
+        named = network.named_needs(*pad([posts[index] for index in batch]))[:, 1:]
+        loss = cross_entropy(summaries[batch] @ weight.T + bias + named, truth[batch])
+        optimiser.zero_grad()
+        (loss + _PENALTY * (weight.square().sum() + words.square().sum())).backward()
+        optimiser.step()
+        schedule.step()
+    network.need_words = words.detach()
+    network.output.weight.data[1:], network.output.bias.data[1:] = weight.data, bias.data
 
 
 def thresholds(network: AttentionNetwork, validation: Encoded) -> dict[str, float]:

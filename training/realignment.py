@@ -55,6 +55,7 @@ class RealignedNetworks(nn.Module):
         task_logits, task_overlap = self._side(
             self.task, task_states[source], task_attention[source], language_attention[source]
         )
+        task_logits = task_logits + self.task.named_needs(vectors[source], mask[source])
         language_logits, language_overlap = self._side(
             self.language, language_states[mixed], language_attention[mixed], task_attention[mixed]
         )

@@ -33,7 +33,7 @@ def test_pleas_go_from_send_to_tail_with_the_need_among_their_keywords(cluster, 
     assert {event["text"] for event in events} == PLEAS.keys()
     for event in events:
         assert PLEAS[event["text"]] & {keyword["word"] for keyword in event["keywords"][:3]}
-        assert "water" in event["needs"]
+        assert event["needs"] == ["water", "food" if "comida" in event["text"] else "shelter"]
 
 
 @pytest.mark.parametrize("back_end", precision.on_this_processor())

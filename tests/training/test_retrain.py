@@ -31,6 +31,8 @@ def test_the_gate_passes_honest_pseudo_labels_and_refuses_flipped_ones(
     candidate, report = retraining.run(live, live, data)
     assert (report.decision, candidate.manifest.parent) == ("passed", live.version)
     assert candidate.manifest.encoder == live.manifest.encoder
+    assert live.network.need_words.any()
+    assert candidate.network.need_words.equal(live.network.need_words)
     assert report.examples["pseudo-label"]["en"] > 400
 
     monkeypatch.setattr(
