@@ -39,8 +39,8 @@ def main(posts: int = 200_000, rounds: int = 3, ack_early: bool = False, seed: i
             seconds_per_record=1.5 * _BUSY_SECONDS / between,
             ack_early=ack_early,
         ) as rig:
-            rig.add_worker()
-            rig.add_worker()
+            for worker in (rig.add_worker(), rig.add_worker()):
+                worker.wait_for_output("worker starting")
             rig.drain()
             rig.random.shuffle(faults)
             for fault in faults:

@@ -26,9 +26,9 @@ def tanpri_child(
     name = command.split()[0]
     log = services.folder / f"{name}-{uuid.uuid4().hex[:8]}.log"
     # -P keeps a folder named "model" in the working directory from hiding ours.
-    return Child(
-        f"the {name}", [sys.executable, "-P", "-m", module, *command.split()], log, environment
-    )
+    # Any other module is a benchmark, which only the working directory holds.
+    python = [sys.executable, "-P"] if module == "tanpri" else [sys.executable]
+    return Child(f"the {name}", [*python, "-m", module, *command.split()], log, environment)
 
 
 def start_review(services: Services, running: ExitStack, **settings: object) -> int:
