@@ -1,5 +1,6 @@
 """The `tanpri` program: its commands, and how it reports failure."""
 
+import gc
 import io
 import sys
 
@@ -62,6 +63,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that cannot show a script must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # At its default of 700, the collector sweeps PyTorch's imports over and over.
+    gc.set_threshold(20_000)
     try:
         app(prog_name="tanpri")
     except (TanpriError, OSError) as error:
