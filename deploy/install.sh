@@ -19,10 +19,11 @@ export UV_SYSTEM_CERTS=true UV_PYTHON=.venv/bin/python UV_CONSTRAINT=constraints
 build=${TORCH:-}
 if [ -z "$build" ]; then
     # Elsewhere than on Linux, the default build has no CUDA.
+    # Without --reinstall, a torch that is installed or cached would answer for the index.
     if [ "$(uname)" != Linux ] || nvidia-smi -L >/dev/null 2>&1; then
         build=default
     elif UV_HTTP_TIMEOUT=8 UV_HTTP_CONNECT_TIMEOUT=8 UV_HTTP_RETRIES=0 $uv pip install \
-        --dry-run --no-deps --torch-backend cpu torch >/dev/null 2>&1; then
+        --dry-run --reinstall --no-deps --torch-backend cpu torch >/dev/null 2>&1; then
         build=cpu
     else
         echo "PyTorch's own index does not answer, so its CPU build is out of reach."
