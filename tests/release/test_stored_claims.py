@@ -7,7 +7,7 @@ from benchmarks.incidents.client import PageClient
 from stream.formats.posts import Post
 from stream.kafka.send import send
 from stream.learning import feedback
-from tests.release.stored import read, restore_redis, restore_topic
+from tests.release.stored import FIRST
 from tests.support.cluster import wait_for
 
 
@@ -22,10 +22,9 @@ def label_other(cluster, *events):
 
 
 def test_released_requests_keep_their_state_and_team(cluster, store):
-    restore_redis(cluster, store)
-    for topic in ("requests", "retractions"):
-        restore_topic(cluster, topic)
-    taken, _, still_open = (json.loads(r["value"]) for r in read("topics.json")["requests"])
+    FIRST.restore_redis(cluster, store)
+    FIRST.restore_topics(cluster, "requests", "retractions")
+    taken, _, still_open = (json.loads(r["value"]) for r in FIRST.read("topics.json")["requests"])
     wrong = still_open | {"id": "8", "event_id": "8" * 16, "text": "lovely weather"}
     cluster.send([wrong], cluster.kafka.requests_topic)
     label_other(cluster, taken, wrong)

@@ -5,11 +5,11 @@ from stream.learning.deleted import Deleted
 from stream.learning.jobs.log import JobLog, text_digest
 from stream.learning.pool import Pool
 from stream.learning.registry import Registry
-from tests.release.stored import restore_redis, restore_topic
+from tests.release.stored import FIRST
 
 
 def test_the_released_registry_opens_and_rolls_back(cluster, store):
-    restore_redis(cluster, store)
+    FIRST.restore_redis(cluster, store)
     registry = Registry(store)
     assert (registry.live(), registry.serving()) == ("f2e40637", "4ac5f513")
     assert not registry.auto_promotes()
@@ -21,7 +21,7 @@ def test_the_released_registry_opens_and_rolls_back(cluster, store):
 
 
 def test_the_released_pool_deletions_and_job_log_open(cluster, store):
-    restore_redis(cluster, store)
+    FIRST.restore_redis(cluster, store)
     assert {post.id for post in Pool(store).read("request")} == {"1", "2", "3"}
     assert Pool(store).sizes() == {"request": 3, "other": 1, "uncertain": 0, "sample": 4}
     assert Deleted(store).among([["twitter:9"], ["twitter:8"]]) == [True, False]
@@ -31,8 +31,7 @@ def test_the_released_pool_deletions_and_job_log_open(cluster, store):
 
 
 def test_released_labels_and_dead_letters_open(cluster):
-    restore_topic(cluster, "feedback")
-    restore_topic(cluster, "dead-letters")
+    FIRST.restore_topics(cluster, "feedback", "dead-letters")
     labels, problems = feedback.read(cluster.kafka)
     assert problems == []
     assert [(e.text, e.is_request) for e in labels] == [(tiny.REQUEST, True), (tiny.OTHER, False)]

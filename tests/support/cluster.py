@@ -66,9 +66,8 @@ class Cluster(ExitStack):
         return worker
 
     def review(self, **settings):
-        return start_review(
-            self.services, self, **dict(self.kafka), redis_prefix=self.group, **settings
-        )
+        settings = {**dict(self.kafka), "redis_prefix": self.group, **settings}
+        return start_review(self.services, self, **settings)
 
     def send(self, values, topic=None, rate=None):
         encoded = [json.dumps(v).encode() if isinstance(v, dict) else v for v in values]

@@ -1,0 +1,86 @@
+"""What one `tanpri up` of the second release left: as records and keys, and as its data folder."""
+
+import json
+import tarfile
+from contextlib import ExitStack
+
+from benchmarks.incidents.client import PageClient
+from stream.kafka import dead_letters
+from stream.kafka.subscribe import read_to_end
+from stream.learning import feedback
+from stream.learning.deleted import Deleted
+from stream.learning.pool import Pool
+from stream.learning.registry import Registry
+from tests.release.stored import SECOND
+from tests.support.cluster import wait_for
+from tests.tanpri.test_up import Up
+
+PAGE = SECOND.read("page.json")
+# Nothing old is put away, however long ago the release was.
+FOR_GOOD = {"retention_days": 36_500, "review_hours": 876_000}
+
+
+def holds(today, released):
+    """Later releases may add fields."""
+    if isinstance(released, dict):
+        return all(name in today and holds(today[name], released[name]) for name in released)
+    if isinstance(released, list):
+        return len(today) == len(released) and all(map(holds, today, released))
+    return today == released
+
+
+def assert_same_incidents(page):
+    wait_for(lambda: len(page.rows()) == len(PAGE["table"]))
+    today = {row["incident"]: row for row in page.table()}
+    for released in PAGE["table"]:
+        row = today[released["incident"]]
+        assert {column: row[column] for column in released} == released
+
+
+def assert_same_models(page):
+    released = PAGE["model"]
+    wait_for(lambda: page.ask("model")["people"])
+    today = page.ask("model")
+    for name in ("live", "previous", "autoPromotes", "versions", "changes", "lastJob", "people"):
+        assert holds(today[name], released[name]), (name, today[name])
+    assert today["correction"]["version"] == released["correction"]["version"]
+
+
+def test_released_records_and_keys_give_the_released_page(cluster, store):
+    SECOND.restore_redis(cluster, store)
+    SECOND.restore_topics(cluster, *SECOND.read("topics.json"))
+    page = PageClient(cluster.review(**FOR_GOOD))
+    assert_same_incidents(page)
+    assert_same_models(page)
+    assert Registry(store).head(PAGE["model"]["live"]).tagger
+    assert Registry(store).rollback() == SECOND.read("head.json")["version"]
+    assert {post.id for post in Pool(store).read("request")} >= {"2", "3", "6", "7", "8", "10"}
+    assert Deleted(store).among([["plain:9"], ["plain:8"]]) == [True, False]
+    assert feedback.read(cluster.kafka)[1] == []
+    [letter] = dead_letters.letters(cluster.kafka, cluster.group, with_replayed=True)
+    assert letter.origin.startswith("tweets:")
+
+
+def test_up_carries_on_from_a_released_data_folder(start_services, tmp_path):
+    with tarfile.open(SECOND / "data.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    variables = {f"TANPRI_{name.upper()}": str(value) for name, value in FOR_GOOD.items()}
+    with ExitStack() as stack:
+        head, flags = SECOND / "head.safetensors", ["--encoder", SECOND / "encoder"]
+        up = Up(stack, tmp_path / "data", head, *flags, **variables)
+        page = PageClient(up.page, "Boat 3")
+        assert_same_incidents(page)
+        assert_same_models(page)
+        for topic, released in SECOND.read("topics.json").items():
+            kept = {record.value for record in read_to_end(up.kafka, topic)}
+            # Compaction drops an incident's earlier states.
+            if topic != "incidents":
+                assert {record["value"].encode() for record in released} <= kept, topic
+
+        wait_for(lambda: up.text(2, "we are 2 here 6 street rice") == 200)
+        [new] = wait_for(lambda: page.rows(text="+12025550102"))
+        assert page.act("take", new)["status"] == "saved"
+        events = [json.loads(record.value) for record in read_to_end(up.kafka, "requests")]
+        [event] = [event for event in events if event["author"] == "+12025550102"]
+        assert event["model"] == PAGE["model"]["live"]
+        assert event["correction"] == PAGE["model"]["correction"]["version"]
