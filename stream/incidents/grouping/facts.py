@@ -70,9 +70,8 @@ def facts_of(event: Event) -> Facts:
     words, links = words_and_links(event.text)
     if _CUT.search(event.text):
         words = words[:-1]
-    for phone in event.phones:
-        words = [word for word in words if not phone.start <= word.start < phone.end]
-    words = words[:_MAX_WORDS]
+    dialled = {at for phone in event.phones for at in range(phone.start, phone.end)}
+    words = [word for word in words if word.start not in dialled][:_MAX_WORDS]
     spans = _spans(event, words)
     address, is_list = _address(spans)
     placed = {word.start for _, span in spans for word in span}
