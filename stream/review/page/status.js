@@ -29,9 +29,15 @@ function troubles(status) {
   return [
     !isCurrent && "The server is catching up with Kafka, so this list may be out of date.",
     behind && `The workers are behind: ${behind}; ${lastRead(status) ?? "none has been read yet"}.`,
+    behind && outlook(workers),
     awaitsRedis && "Redis is away: rows that were taken or done before the upgrade show as open until it is back.",
     warning,
   ].filter(Boolean);
+}
+
+function outlook({ clearSeconds, isGrowing }) {
+  if (isGrowing) return "Posts are coming faster than they are read.";
+  return clearSeconds && `At this rate they will catch up in about ${duration(clearSeconds)}.`;
 }
 
 function lastRead({ workers, lastRequestAt }) {

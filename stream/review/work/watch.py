@@ -1,9 +1,10 @@
 """Watches what the list itself cannot show: the workers' progress, and how the topics are set."""
 
+import math
 import threading
 import time
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 from kafka import TopicPartition
 from kafka.admin import ConfigResource
@@ -13,7 +14,16 @@ from stream.settings import KafkaSettings
 
 _LOOK_SECONDS = 2
 _BEHIND_SECONDS = 15
+# Workers commit a batch at a time, so their rate needs the longer look. Arrivals get the
+# shorter one, so that a file that was sent a moment ago does not pass for a flood.
+_READING_SECONDS, _ARRIVING_SECONDS = 60, 12
 _DAY_MS = 86_400_000
+
+
+class _Look(NamedTuple):
+    at: float
+    come: int
+    read: int
 
 
 class Backlog:
@@ -25,6 +35,8 @@ class Backlog:
         self._waiting = 0
         # When the count of posts was first seen at each height that the workers have yet to reach.
         self._arrivals: deque[tuple[int, float]] = deque(maxlen=100_000)
+        # The latest, for as long as posts have been waiting.
+        self._looks: deque[_Look] = deque()
 
     def note(self, come: int, read: int, now: float) -> None:
         if self._read is not None and read > self._read:
@@ -36,9 +48,16 @@ class Backlog:
             self._arrivals.append((come, now))
         while self._arrivals and self._arrivals[0][0] <= read:
             self._arrivals.popleft()
+        if not self._waiting or (self._looks and read < self._looks[-1].read):
+            self._looks.clear()
+        if self._waiting:
+            self._looks.append(_Look(now, come, read))
+        while self._looks and self._looks[0].at < now - _READING_SECONDS:
+            self._looks.popleft()
 
     def report(self, now: float) -> dict[str, Any]:
         waited = now - self._arrivals[0][1] if self._arrivals else 0
+        gain = self._gain()
         return {
             "waiting": self._waiting,
             "waitedSeconds": round(waited),
@@ -46,7 +65,20 @@ class Backlog:
             # Nothing is called live until it is known to be.
             "isKnown": not self._waiting or self._read_at is not None,
             "readAt": self._read_at,
+            "clearSeconds": math.ceil(self._waiting / gain) if gain and gain > 0 else None,
+            "isGrowing": gain is not None and gain <= 0,
         }
+
+    def _gain(self) -> float | None:
+        """How many more posts a second are read than come. None if none is being read."""
+        if not self._looks:
+            return None
+        first, last = self._looks[0], self._looks[-1]
+        recent = next(look for look in self._looks if look.at >= last.at - _ARRIVING_SECONDS)
+        if last.read == first.read or recent is last:
+            return None
+        reading = (last.read - first.read) / (last.at - first.at)
+        return reading - (last.come - recent.come) / (last.at - recent.at)
 
 
 class KafkaWatch:

@@ -113,6 +113,26 @@ def test_with_posts_waiting_and_no_worker_it_is_not_live(desk, page):
     behind = "45 posts unread, for 5 min or more; last post read 1"
     expect(page.locator("#trouble")).to_contain_text(behind)
     expect(page.locator("#pulse")).not_to_contain_text("Live")
+    expect(page.locator("#trouble")).not_to_contain_text("catch up")
+
+
+@pytest.mark.parametrize(
+    ("coming", "outlook"),
+    [
+        (0, "they will catch up in about 2 min."),
+        (25, "they will catch up in about 6 min."),
+        (60, "Posts are coming faster than they are read."),
+    ],
+)
+def test_the_page_says_how_long_a_backlog_will_take_to_clear(desk, page, coming, outlook):
+    # A file of 10,000 posts was sent 20 seconds ago, and the workers read 50 a second.
+    backlog, now = Backlog(), time.time()
+    backlog.note(1, 0, now - 22)
+    for second in range(0, 21, 2):
+        backlog.note(10_000 + coming * second, 100 + 50 * second, now - 20 + second)
+    status = desk.team().ask("status") | {"workers": backlog.report(now)}
+    page.route("**/api/status", lambda route: route.fulfill(json=status))
+    expect(page.locator("#trouble")).to_contain_text(outlook)
 
 
 def test_search_needs_no_accents_or_vowel_marks(desk, page):
