@@ -56,5 +56,6 @@ $(INSTALLED): pyproject.toml constraints.txt
 head: $(RUNNABLE)
 	$(if $(CORPUS)$(CRISISLEX),,$(error Name the folder of public data: make head CORPUS=FOLDER))
 	$(BIN)/tanpri train --teacher none \
+		--scout sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
 		$(if $(CORPUS),--corpus "$(CORPUS)") $(if $(CRISISLEX),--crisislex "$(CRISISLEX)") \
 		--out model/bundled.safetensors --baseline-out model/baseline.safetensors

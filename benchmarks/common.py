@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from model.head.file import Head
@@ -21,9 +22,9 @@ from tanpri.services.launcher import Services, local_services
 from tanpri.services.processes import Child
 from tanpri.services.tanpri_child import tanpri_child
 from training.data.examples import Example
-from training.evaluate.metrics import measure_network
+from training.evaluate.judge import Judge, Judged
+from training.evaluate.metrics import measure
 from training.features.cache import Features
-from training.features.encoded import Encoded
 from training.fit import teacher
 from training.retrain import Retraining
 
@@ -32,8 +33,16 @@ TRAINING_DATA = training_data_for(DATA, FileSettings())
 _GROUP = "benchmark"
 
 
-def features_for(head: Head) -> Features:
-    return Features.of_words(encoder_for(head, transformer_for(head, None, "auto")), DATA.cache)
+def judge_for(head: Head) -> Judge:
+    encoder = encoder_for(head, transformer_for(head, None, "auto", "auto"))
+    return Judge(encoder, Features.of_words(encoder, DATA.cache))
+
+
+def judged(judge: Judge, head: Head, examples: Sequence[Example]) -> Judged:
+    """These posts are public, so unlike a stream's their features may be cached."""
+    texts = [example.text for example in examples]
+    judge.features.get(texts)
+    return judge.read(head, texts)
 
 
 @dataclass(frozen=True)
@@ -68,13 +77,13 @@ def pipeline(cache: Path = DATA.cache, /, **worker_settings: object) -> Iterator
 
 
 def retraining_for(head: Head, teacher_name: str) -> Retraining:
-    encoder = encoder_for(head, transformer_for(head, None, "auto"))
-    sentences = teacher.load(teacher_name, "auto", DATA.cache, "auto")
-    return Retraining(encoder, Features.of_words(encoder, DATA.cache), sentences, TRAINING_DATA)
+    load_teacher = partial(teacher.load, teacher_name, "auto", DATA.cache, "auto")
+    return Retraining(judge_for(head), load_teacher, TRAINING_DATA)
 
 
-def figures_of(head: Head, examples: Sequence[Example], features: Features) -> dict[str, float]:
-    return measure_network(head.network, Encoded.of(examples, features), head.manifest.threshold)
+def figures_of(head: Head, examples: Sequence[Example], judge: Judge) -> dict[str, float]:
+    scores = judged(judge, head, examples).scores().tolist()
+    return measure(examples, scores, head.manifest.threshold)
 
 
 def run_tanpri(*arguments: object, stdin: bytes | None = None) -> bytes:

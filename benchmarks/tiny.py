@@ -2,21 +2,27 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
+from model.encoder import checkpoint
 from model.encoder.transformer import Transformer
 from model.encoder.word_vectors import Encoder
 from model.head.file import Head
+from model.loading import encoder_for, transformer_for
+from training import train
 from training.data.examples import Example
+from training.evaluate.judge import Judge
 from training.features.cache import Features
 from training.features.encoded import Encoded, Unlabelled
 from training.fit import method
 from training.fit.exit import with_exit
 from training.fit.networks import new_network
 from training.fit.recipe import Recipe
+from training.scout.tuning import ScoutRecipe, new_scout
 
 FILLER = [
     "the",
@@ -50,6 +56,9 @@ OTHER = "the football is here today"
 RECIPE = Recipe(
     projection=16, units=8, dropout=0.0, learning_rate=0.02, batch_size=16, max_epochs=6
 )
+SCOUT_RECIPE = ScoutRecipe(learning_rate=0.003, top_learning_rate=0.01, batch_size=16, dropout=0)
+# The word by which a toy post says that someone is safe.
+SAFE = "z"
 
 
 def examples(count: int, seed: int = 0, foreign: bool = False) -> list[Example]:
@@ -123,6 +132,24 @@ def train_head(encoder_folder: Path, cache: Path, seed: int = 0) -> Head:
     source = save_examples(cache / "toy.jsonl", toy.train.examples)
     head = method.make_head(network, encoder, toy.validation, (f"file:{source}",))
     return with_exit(head, encoder, toy.train, toy.validation, toy.target, seed=seed)
+
+
+def with_scout(head: Head, cache: Path, seed: int = 0) -> Head:
+    """The same head with a scout, tuned from the tiny encoder, in the place of its early exit."""
+    encoder = encoder_for(head, transformer_for(head, None, "cpu"))
+    features, base = (
+        Features.of_words(encoder, cache),
+        checkpoint.load(encoder.transformer.name, None, None),
+    )
+    toy = task(features, seed)
+    start = Head.create(head.network, head.manifest, scout=new_scout(base, encoder, seed))
+    lessons = toy.train.examples + [
+        Example(f"{example.text} {SAFE}", False, "toy", is_safe=True)
+        for example in examples(200, seed=4)[1::2]
+    ]
+    lessons = [replace(example, is_safe=bool(example.is_safe)) for example in lessons]
+    judge = Judge(encoder, features)
+    return train.with_scout(start, base, judge, lessons, toy, toy.target, SCOUT_RECIPE)
 
 
 def save_head(folder: Path) -> Path:

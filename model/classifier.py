@@ -1,25 +1,24 @@
-"""Text in, verdict out: an encoder and the head that was trained on it."""
+"""Text in, verdict out: an encoder, and a head with its readers."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from model.details.describer import Describer
 from model.details.mentions import mentions
 from model.encoder import lanes
 from model.encoder.transformer import Transformer
-from model.findings import Finding, FindingCache, Route
-from model.full_depth import FullDepth
 from model.head.correction import Correction, Evidence, key_of
 from model.head.file import Head
-from model.loading import encoder_for
-from model.screening import Screening
+from model.judging.findings import Finding, FindingCache, Route
+from model.judging.readers import Readers, Standard
+from model.judging.screening import Screening
 from model.text import keywords
 from model.text.words import Reading
 from model.verdict import Verdict
 
 # Bounds the word vectors held at once, when a batch is all long posts.
-_CHARACTERS_AT_ONCE = 100_000
+_CHARACTERS_AT_ONCE = 300_000
 _HARMLESS_POST = "we need water and a boat in our street " * 20
 
 
@@ -31,25 +30,26 @@ class Classifier:
         threshold: float | None = None,
         early_exit: bool = False,
         describer: Describer | None = None,
-        correction: Correction | None = None,
+        scout: str | None = None,
     ) -> None:
-        self.encoder = encoder_for(head, transformer)
-        self.head, self.correction = head, correction
-        self.threshold = head.manifest.threshold if threshold is None else threshold
-        self.describer = describer or Describer()
-        self._asked = threshold, early_exit, self.describer
-        self._full_depth = FullDepth(self.encoder, head, self.threshold, correction)
-        self._finder: FullDepth | Screening = self._full_depth
-        # The exit knows only what the head flags by itself, at its own threshold.
-        flags_more = self.threshold < head.manifest.threshold or (
-            correction and correction.may_raise
-        )
-        if head.exit and early_exit and not flags_more:
-            embeddings = transformer.embeddings
-            self._finder = Screening(head.exit, embeddings, self._full_depth, self.threshold)
+        """`scout` is where the scout's base model is, unless the head's manifest knows."""
+        self.head, self.describer = head, describer or Describer()
+        self._asked = threshold, early_exit, self.describer, scout
+        readers = Readers(transformer, head, scout)
+        self.encoder = readers.encoder
+        standard = Standard(head.manifest.threshold if threshold is None else threshold, None)
+        self._screening = Screening(readers, standard, early_exit)
         self._cache = FindingCache()
         # How each post got its verdict, since whoever reports this last cleared it.
         self.routes: Counter[Route] = Counter()
+
+    @property
+    def threshold(self) -> float:
+        return self._screening.standard.threshold
+
+    @property
+    def correction(self) -> Correction | None:
+        return self._screening.standard.correction
 
     @property
     def correction_version(self) -> str | None:
@@ -60,23 +60,28 @@ class Classifier:
         return Classifier(self.encoder.transformer, head, *self._asked)
 
     def with_correction(self, correction: Correction | None) -> "Classifier":
-        corrected = Classifier(self.encoder.transformer, self.head, *self._asked, correction)
-        corrected._cache = self._cache
-        return corrected
+        standard = Standard(self.threshold, correction)
+        return self._with(self._screening._replace(standard=standard))
+
+    def afresh(self) -> "Classifier":
+        """The same, with an empty cache."""
+        fresh = self._with(self._screening)
+        fresh._cache = FindingCache()
+        return fresh
+
+    def in_full(self, threshold: float | None = None) -> "Classifier":
+        """One that dismisses nothing. At a threshold of 0, it gives every post its details."""
+        standard = Standard(self.threshold if threshold is None else threshold, self.correction)
+        return self._with(Screening(self._screening.readers, standard, may_dismiss=False))
 
     def classify(self, texts: Sequence[str]) -> list[Verdict]:
-        return [verdict for some in _bounded(texts) for verdict in self._classify(some)]
+        return [self._verdict(*found) for found in self._find(texts, self._screening)]
 
-    def evidence(self, texts: Sequence[str]) -> list[Evidence]:
-        """What a correction reads of each text. The exit has no say."""
-        find = partial(lanes.run, partial(self._find, self._full_depth))
-        findings = [
-            finding
-            for some in _bounded(texts)
-            for finding in self._cache.get(list(map(self.encoder.read, some)), find, _is_deep)
-        ]
-        self.routes.update(finding.route for finding in findings)
-        return [finding.evidence for finding in findings if finding.evidence]
+    def evidence(self, texts: Sequence[str], estimated: bool = False) -> list[Evidence]:
+        """What a correction reads of each text. With `estimated`, a scout may dismiss some."""
+        may_dismiss = estimated and self._screening.may_dismiss and self.head.scout is not None
+        found = self._find(texts, self._screening._replace(may_dismiss=may_dismiss))
+        return [finding.evidence for _, _, finding in found if finding.evidence]
 
     def label_of(self, text: str) -> bool | None:
         """What a person said of this text, if the correction knows."""
@@ -86,31 +91,36 @@ class Classifier:
 
     def self_test(self) -> None:
         """Raises if the model cannot classify a harmless post."""
-        for finder in (self._finder, self._full_depth):
-            self._find(finder, [self.encoder.read(_HARMLESS_POST)])
+        for classifier in (self, self.in_full()):
+            classifier._screening.find([self.encoder.read(_HARMLESS_POST)])
 
-    def _classify(self, texts: Sequence[str]) -> list[Verdict]:
-        readings = list(map(self.encoder.read, texts))
-        find = partial(lanes.run, partial(self._find, self._finder))
-        findings = self._cache.get(readings, find, self._is_enough)
-        self.routes.update(finding.route for finding in findings)
-        return list(map(self._verdict, texts, readings, findings))
+    def _with(self, screening: Screening) -> "Classifier":
+        """It shares the readers and the cache."""
+        changed = copy.copy(self)
+        changed._screening, changed.routes = screening, Counter()
+        return changed
 
-    def _find(self, finder: FullDepth | Screening, readings: Sequence[Reading]) -> list[Finding]:
-        return finder.find(readings, self.encoder.tokenise(readings))
+    def _find(
+        self, texts: Sequence[str], screening: Screening
+    ) -> Iterator[tuple[str, Reading, Finding]]:
+        def find(readings: Sequence[Reading]) -> list[Finding]:
+            if self.encoder.transformer.device.type == "cpu":
+                return lanes.run(screening.find, readings)
+            return screening.find(readings)
 
-    def _is_enough(self, finding: Finding) -> bool:
-        """It may have been found under another correction, which needed less of it."""
-        if not _is_deep(finding):
-            return self._finder is not self._full_depth
-        return finding.tags is not None or finding.score(self.correction) < self.threshold
+        for some in _bounded(texts):
+            readings = list(map(self.encoder.read, some))
+            findings = self._cache.get(readings, find, screening.is_enough)
+            self.routes.update(finding.route for finding in findings)
+            yield from zip(some, readings, findings, strict=True)
 
     def _verdict(self, text: str, reading: Reading, finding: Finding) -> Verdict:
+        score, thresholds = finding.score(self.correction), self.head.manifest.need_thresholds
+        if not finding.attention:
+            return Verdict(False, score, [], [] if thresholds else None, [], safe=finding.says_safe)
         attention = keywords.weigh(text, reading.words, finding.attention)
-        score = finding.score(self.correction)
-        is_request = score >= self.threshold and bool(attention)
-        thresholds = self.head.manifest.need_thresholds
-        mentioned = mentions(text, reading, finding.tags or {})
+        is_request = score >= self.threshold
+        mentioned = mentions(text, reading, (is_request and finding.tags) or {})
         shown = {"rescue"} if {"trapped", "rising_water"} & set(mentioned.signs) else set()
         needs = [
             need
@@ -127,11 +137,8 @@ class Classifier:
             confirmed=is_request
             and self.correction is not None
             and self.correction.confirms(finding.evidence),
+            safe=finding.says_safe,
         )
-
-
-def _is_deep(finding: Finding) -> bool:
-    return finding.evidence is not None
 
 
 def _bounded(texts: Sequence[str]) -> Iterator[Sequence[str]]:

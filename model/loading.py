@@ -1,13 +1,17 @@
-"""Finds the encoder and the tagger that go with a head."""
+"""Finds the encoder, the scout and the tagger that go with a head."""
 
 from functools import cache
 
 from model.details.tagger import Tagger
+from model.encoder import checkpoint
+from model.encoder.checkpoint import Checkpoint
 from model.encoder.precision import Device, Wanted
 from model.encoder.transformer import Transformer
 from model.encoder.word_vectors import Encoder
 from model.errors import TanpriError
 from model.head.file import Head
+from model.head.manifest import ScoutRecord
+from model.scout.reader import ScoutReader
 
 
 def transformer_for(
@@ -28,6 +32,22 @@ def encoder_for(head: Head, transformer: Transformer) -> Encoder:
             f" and cannot read {transformer.name} ({transformer.fingerprint})"
         )
     return Encoder(transformer, wanted.layer_mix, head.manifest.preprocessing_version)
+
+
+def scout_for(head: Head, transformer: Transformer, location: str | None) -> ScoutReader | None:
+    """Loads the scout's base model from `location`, or else from where the manifest says."""
+    if head.scout is None:
+        return None
+    return ScoutReader(head.scout, base_of(head.scout.record, location), transformer)
+
+
+def base_of(wanted: ScoutRecord, location: str | None) -> Checkpoint:
+    name = location or wanted.name
+    revision = wanted.revision if name == wanted.name else None
+    base = checkpoint.load(name, revision, wanted.stages[-1].layers)
+    if base.fingerprint() != wanted.fingerprint:
+        raise TanpriError(f"this head's scout was trained from {wanted.name}, and not from {name}")
+    return base
 
 
 def tagger_for(head: Head) -> Tagger | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from model.details.records import Location, Sign
+from model.details.records import AddressPart, Location, Sign
 from model.text.keywords import Keyword
 
 
@@ -12,11 +12,16 @@ class Verdict:
     score: float
     keywords: list[Keyword]
     needs: list[str] | None
-    # Every word of the passage that decided, in order. Empty if the exit dismissed the post.
+    # Every word of the passage that decided, in order. Empty if the post was dismissed.
     attention: list[Keyword]
     # What the tagger found. It reads only requests.
     locations: list[Location] = field(default_factory=list)
+    parts: list[AddressPart] = field(default_factory=list)
     people: int | None = None
+    # The post speaks of more people than it counts.
+    people_at_least: bool = False
     signs: list[Sign] = field(default_factory=list)
     # A person said that this text is a request.
     confirmed: bool = False
+    # It says that people who needed help no longer do. Only a head with a scout can tell.
+    safe: bool = False

@@ -48,6 +48,8 @@ class Event:
     urgency: float = 0.0
     correction: str | None = None
     confirmed: bool = False
+    people_at_least: bool = False
+    safe: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +119,7 @@ def event_for(
         classified_at=classified_at,
         correction=correction,
         confirmed=verdict.confirmed,
+        safe=verdict.safe,
         **vars(details or Details()),
     )
 

@@ -72,6 +72,8 @@ class KafkaSettings(Settings):
 class EncoderSettings(Settings):
     encoder: str | None = None
     """The encoder's name on huggingface.co, or its folder. Default: the head's own."""
+    scout: str | None = None
+    """The scout's base model: its name on huggingface.co, or its folder. Default: the head's."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the encoder runs."""
 

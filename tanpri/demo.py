@@ -45,7 +45,7 @@ def run_demo(
     reader = FileReader(reading if file else FileSettings.model_construct())
     with ExitStack() as running:
         try:
-            say("Loading the encoder (a 1.1 GB download, the first time)...")
+            say("Loading the two readers (a 1.6 GB download, the first time)...")
             load_classifier(model)
             say("Starting Kafka and Redis...")
             services = running.enter_context(local_services(cache.cache))

@@ -51,6 +51,13 @@ def tiny_head(tiny_encoder, tmp_path_factory):
     return folder / "tiny.safetensors"
 
 
+@pytest.fixture(scope="session")
+def scouted_head(tiny_head, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scouted")
+    tiny.with_scout(Head.load(tiny_head), folder).save(folder / "scouted.safetensors")
+    return folder / "scouted.safetensors"
+
+
 def _classifier(path):
     head = Head.load(path)
     return Classifier(transformer_for(head, None, "auto"), head)
@@ -59,6 +66,11 @@ def _classifier(path):
 @pytest.fixture(scope="session")
 def tiny_classifier(tiny_head):
     return _classifier(tiny_head)
+
+
+@pytest.fixture(scope="session")
+def scouted_classifier(scouted_head):
+    return _classifier(scouted_head)
 
 
 @pytest.fixture(scope="session")

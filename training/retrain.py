@@ -1,37 +1,48 @@
-"""One retraining job: the paper's loop on live data, then the gate. It touches no service."""
+"""One retraining job: the readers learn from the stream, then the gate. It touches no service."""
 
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
-from model.encoder.word_vectors import Encoder
 from model.errors import TanpriError
 from model.head.file import Head
-from model.head.network import AttentionNetwork
-from training.data import job_sample
+from model.loading import base_of
+from training.data import job_sample, languages
 from training.data.examples import Example, text_key
 from training.data.job_sample import Budget
-from training.data.live_data import LiveData
+from training.data.live_data import LiveData, PoolPost
 from training.data.sources import Source, TrainingData
-from training.evaluate import gate, plain_words
+from training.evaluate import gate, metrics, plain_words
+from training.evaluate.behaviours import Suite
 from training.evaluate.held_out import HeldOutPosts
+from training.evaluate.judge import Judge
 from training.evaluate.report import Report
 from training.features.cache import Features
 from training.features.encoded import Encoded, Unlabelled
-from training.fit import method
+from training.fit import method, pseudo_labels
 from training.fit.exit import with_exit
-from training.fit.holding import hold_recall
-from training.fit.recipe import Recipe
+from training.fit.holding import holding_recall
+from training.fit.marks import with_telling_words
+from training.fit.recipe import MIXED_SOURCES, Recipe
 from training.fit.teacher import Teacher
+from training.scout import placing, tuning
 
 # The live head is the starting point, so a few gentle epochs are enough.
-RECIPE = Recipe(learning_rate=0.001, max_epochs=3, patience=None)
-_MODEL_WRITTEN = {"seed", "marked"}
+RECIPE = replace(MIXED_SOURCES, dropout=0.3, learning_rate=0.001, max_epochs=3, patience=None)
+SCOUT_RECIPE = tuning.ScoutRecipe(
+    learning_rate=6e-5,
+    top_learning_rate=3e-4,
+    min_steps=0,
+    batch_size=32,
+    tunes_trunk=False,
+)
+_MODEL_WRITTEN = {"seed", "marked", "noisy"}
 _SHARE_KEPT_WITHOUT_SOURCE = 0.5
 
 
@@ -51,67 +62,77 @@ class _Replay(NamedTuple):
 
 @dataclass(frozen=True)
 class Retraining:
-    encoder: Encoder
-    features: Features
-    # The second teacher's features, if there is one.
-    sentences: Features | None
+    judge: Judge
+    # Loads the second teacher's features, if it can be had. Most jobs never call it.
+    load_teacher: Callable[[], Features | None]
     training_data: TrainingData
     recipe: Recipe = RECIPE
+    scout_recipe: tuning.ScoutRecipe = SCOUT_RECIPE
     budget: Budget = field(default_factory=Budget)
+    suite: Suite = field(default_factory=Suite)
 
     def run(
         self, live: Head, first: Head, data: LiveData, seed: int = 0, corrects: bool = True
     ) -> Outcome:
         """`first` began the live head's lineage. `corrects` says whether corrections are on."""
-        started = time.monotonic()
+        started, judge = time.monotonic(), self.judge
         source, is_real, notes = self._replay(live, data.labels)
         data = job_sample.of_stream(data, self.budget, random.Random(f"{live.version} {seed}"))
         human = Source.split(data.labels)
-        lessons = Encoded.of(human.train, self.features, store=False)
-        train = Encoded.of(source.train, self.features) + lessons
-        validation = Encoded.of(source.validation, self.features)
-        texts = [post.text for post in data.posts]
-        target = Unlabelled(
-            texts, [post.lang for post in data.posts], self.features.get(texts, store=False)
-        )
+        lessons = human.train if corrects else []
+        train = Encoded.of(with_telling_words(source.train, judge.encoder), judge.features)
+        train += Encoded.of(human.train, judge.features, store=False)
+        validation = Encoded.of(source.validation, judge.features)
+        judge.features.get(self.suite.texts)
+        texts, langs = [post.text for post in data.posts], [post.lang for post in data.posts]
+        target = Unlabelled(texts, langs, judge.features.get(texts, store=False))
         unbiased = [index for index, post in enumerate(data.posts) if post.is_unbiased]
-        sample = target.pick(unbiased)
+        sample = target.pick(unbiased).texts
 
-        teacher_logits = self._teacher_logits(source.train, human.train, texts)
-        notes.append(f"Second teacher: {'not ' if teacher_logits is None else ''}used.")
+        teacher = self._teacher_logits(source.train, human.train, data.posts)
+        taught = int((~teacher.isnan()).sum())
+        notes.append(f"Second teacher: {f'used for {taught:,} posts' if taught else 'not used'}.")
+        judged = judge.read(live, texts)
+        scores = pseudo_labels.agreed(judged, judge.correction(live, lessons), teacher)
         task = method.Task(train, validation, target, self.recipe, seed)
-        network, pseudo_labelled = _fit(live, task, teacher_logits, is_real)
+        candidate, pseudo_labelled = self._fit(live, task, scores, is_real)
         earlier = (
             {f"the first head {first.version}": first} if first.version != live.version else {}
         )
         earlier[live_name := f"the live head {live.version}"] = live
-        hold_recall(network, list(earlier.values()), validation, sample, lessons)
-        candidate = method.make_child(network, live, validation)
-        candidate = with_exit(candidate, self.encoder, train, validation, target, live.exit, seed)
+        candidate = holding_recall(
+            candidate, list(earlier.values()), judge, source.validation, sample, human.train
+        )
+        if candidate.scout:
+            unlearnt = [*validation.texts, *pseudo_labels.held_out(texts)]
+            candidate = placing.with_margins(judge.read(candidate, unlearnt))
+        else:
+            candidate = with_exit(
+                candidate, judge.encoder, train, validation, target, live.exit, seed
+            )
+        figures = metrics.for_manifest(validation, judge.read(candidate, validation.texts).scores())
+        candidate = candidate.changed(parent=live.version, metrics=figures)
 
         held_out = HeldOutPosts(
-            self.encoder,
-            validation,
-            Encoded.of(human.validation, self.features, store=False),
-            sample,
-            lessons if corrects else Encoded([], []),
+            judge, source.validation, human.validation, sample, lessons, self.suite
         )
-        truth = held_out.truth(None if teacher_logits is None else teacher_logits[unbiased])
+        truth = held_out.truth((scores[unbiased] >= 0.5).numpy() if taught else None)
         trials = {name: held_out.trial(head) for name, head in earlier.items()}
         new, old = held_out.trial(candidate), trials[live_name]
         checks = gate.judge(new.flagged, {name: t.flagged for name, t in trials.items()}, truth)
-        checks.append(gate.check_exit(held_out.requests_kept(candidate)))
+        checks += gate.check_behaviours(new.behaviours, [t.behaviours for t in trials.values()])
+        checks.append(gate.check_dismissal(held_out.requests_kept(candidate)))
         failed = [check.finding for check in checks if not check.passed]
         report = Report(
             decision="refused" if failed else "passed",
             reason=failed[0] if failed else "It passed every check.",
             live=live.version,
             candidate=candidate.version,
-            examples=_count(train.examples + pseudo_labelled.examples),
+            examples=_count(train.examples + pseudo_labelled),
             before=old.figures,
             after=new.figures,
             summary=plain_words.summary(new.flagged, old.flagged, truth),
-            changed=plain_words.changed(new.flagged, old.flagged, sample.texts),
+            changed=plain_words.changed(new.flagged, old.flagged, sample),
             checks=checks,
             notes=notes,
             seconds=round(time.monotonic() - started, 1),
@@ -142,29 +163,37 @@ class Retraining:
         return _Replay(Source(*unlabelled), is_real, notes)
 
     def _teacher_logits(
-        self, source: list[Example], human: list[Example], texts: list[str]
-    ) -> Tensor | None:
-        if not self.sentences or not texts:
-            return None
-        source = job_sample.first_within(source, self.budget.teacher)
-        self.sentences.get([example.text for example in source])
-        return Teacher(self.sentences, source + human, store=False).logits(texts, store=False)
+        self, source: list[Example], human: list[Example], posts: Sequence[PoolPost]
+    ) -> Tensor:
+        """NaN for each post that the readers can read by themselves."""
+        logits = torch.full([len(posts)], torch.nan)
+        hard = languages.hard_to_read(posts, source)
+        if hard and (sentences := self.load_teacher()):
+            source = job_sample.first_within(source, self.budget.teacher)
+            sentences.get([example.text for example in source])
+            teacher = Teacher(sentences, source + human, store=False)
+            logits[hard] = teacher.logits([posts[index].text for index in hard], store=False)
+        return logits
 
-
-def _fit(
-    live: Head, task: method.Task, teacher_logits: Tensor | None, is_real: bool
-) -> tuple[AttentionNetwork, Encoded]:
-    """M2, and the pseudo-labels that it learnt from."""
-    pseudo_labelled = Encoded([], [])
-    if any(task.target.features):
-        m1 = method.fit_m1(live.network, task._replace(recipe=replace(task.recipe, max_epochs=1)))
-        pseudo_labelled = method.label_target(m1, task, teacher_logits)
-    network = method.fit_m2(live.network, task, pseudo_labelled)
-    if not is_real:
-        # Nothing here shows what it forgets of the missing source, so it goes only part way.
+    def _fit(
+        self, live: Head, task: method.Task, scores: Tensor, is_real: bool
+    ) -> tuple[Head, list[Example]]:
+        """Both readers, and the pseudo-labels that they learnt from."""
+        # Nothing here shows what it forgets of a missing source, so it then goes only part way.
+        share = 1 if is_real else 1 - _SHARE_KEPT_WITHOUT_SOURCE
+        confidence, encoder = task.recipe.confidence, self.judge.encoder
+        balanced = pseudo_labels.pseudo_label(task.target, scores, confidence, task.seed)
+        network = method.fit_m2(live.network, task, balanced)
         for new, old in zip(network.parameters(), live.network.parameters(), strict=True):
-            new.data.lerp_(old, _SHARE_KEPT_WITHOUT_SOURCE)
-    return network, pseudo_labelled
+            new.data.lerp_(old, 1 - share)
+        if live.scout is None:
+            return live.changed(network), balanced.examples
+        confident = pseudo_labels.for_the_scout(task.target, scores, confidence)
+        recipe = replace(self.scout_recipe, learning_rate=share * self.scout_recipe.learning_rate)
+        lessons = tuning.lessons_from(task.train.examples + confident, encoder, recipe.smoothing)
+        base = base_of(live.scout.record, self.judge.scout_location)
+        scout = tuning.tune(live.scout, base, encoder, lessons, recipe, task.seed)
+        return live.changed(network, scout=scout), confident
 
 
 def _count(examples: Sequence[Example]) -> dict[str, dict[str, int]]:

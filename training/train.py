@@ -1,26 +1,30 @@
-"""Trains a head from nothing: the baseline, M1, then M2."""
+"""Trains a head from nothing: the baseline, M1 and M2, the tagger, and the scout."""
 
 import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from model.encoder.word_vectors import Encoder
+from model.encoder.checkpoint import Checkpoint
 from model.errors import TanpriError
 from model.head import scoring
 from model.head.file import Head
 from training.data.augmentation import with_names
+from training.data.examples import Example
 from training.data.sources import Source
 from training.evaluate import metrics
-from training.features.cache import Features
+from training.evaluate.judge import Judge
 from training.features.encoded import Encoded, Unlabelled
 from training.fit import calibration, method
 from training.fit.exit import with_exit
+from training.fit.marks import with_telling_words
 from training.fit.networks import new_network
 from training.fit.recipe import Recipe
 from training.fit.tagger import fit_tagger
 from training.fit.teacher import Teacher
+from training.scout import placing, tuning
 
 _MIN_OF_EACH_CLASS = 3
+_COPIES_ONE_IN = 3
 
 
 class Trained(NamedTuple):
@@ -40,9 +44,16 @@ def check_classes(source: Source) -> None:
             )
 
 
+def with_fewer_copies(examples: Sequence[Example]) -> list[Example]:
+    """Encoding is slow, and a network on a frozen encoder learns little from more of them."""
+    copies = [example for example in examples if example.origin == "augmented"]
+    originals = [example for example in examples if example.origin != "augmented"]
+    return originals + copies[::_COPIES_ONE_IN]
+
+
 def train(
-    encoder: Encoder,
-    features: Features,
+    judge: Judge,
+    base: Checkpoint | None,
     source: Source,
     source_names: Sequence[str],
     target: Sequence[str],
@@ -51,12 +62,14 @@ def train(
     recipe: Recipe,
     seed: int,
 ) -> Trained:
-    """Without target text there is nothing to adapt to, and the baseline is the result.
+    """Without target text there is nothing to adapt to, and the baseline stands in for M2.
 
-    `spare` is more unlabelled text, for the early exit alone.
+    `base` is the scout's base model, if it is to have one. `spare` is more unlabelled text.
     """
+    encoder, features = judge.encoder, judge.features
+    scout = base and tuning.new_scout(base, encoder, seed)
     task = method.Task(
-        Encoded.of(source.train, features),
+        Encoded.of(with_telling_words(with_fewer_copies(source.train), encoder), features),
         Encoded.of(source.validation, features),
         Unlabelled.of(target, features),
         recipe,
@@ -79,7 +92,37 @@ def train(
         for fitted in (network, baseline)
     )
     marked = task.train + Encoded.of(with_names(source.train), features)
-    head = Head.create(head.network, head.manifest, tagger=fit_tagger(encoder, marked, seed))
+    head = head.changed(tagger=fit_tagger(encoder, marked, seed))
     unlabelled = Unlabelled.of([*target, *spare], features)
-    head = with_exit(head, encoder, task.train, task.validation, unlabelled, seed=seed)
+    if base and scout:
+        head = with_scout(head.changed(scout=scout), base, judge, source.train, task, unlabelled)
+    else:
+        head = with_exit(head, encoder, task.train, task.validation, unlabelled, seed=seed)
+    scores = judge.read(head, task.validation.texts).scores()
+    if scout:
+        figures["with the scout"] = metrics.measure(
+            source.validation, scores.tolist(), calibration.THRESHOLD
+        )
+    head = head.changed(metrics=metrics.for_manifest(task.validation, scores))
     return Trained(head, baseline_head, figures)
+
+
+def with_scout(
+    head: Head,
+    base: Checkpoint,
+    judge: Judge,
+    examples: Sequence[Example],
+    task: method.Task,
+    unlabelled: Unlabelled,
+    recipe: tuning.ScoutRecipe = tuning.FROM_ITS_BASE,
+) -> Head:
+    """Tunes the head's new scout, and sets it beside the attention network."""
+    assert head.scout
+    lessons = tuning.lessons_from(examples, judge.encoder, recipe.smoothing)
+    head = head.changed(
+        scout=tuning.tune(head.scout, base, judge.encoder, lessons, recipe, task.seed)
+    )
+    head = placing.with_joint(task.validation, judge.read(head, task.validation.texts))
+    known = {example.text for example in examples}
+    unlearnt = [text for text in unlabelled.texts if text not in known]
+    return placing.with_margins(judge.read(head, task.validation.texts + unlearnt))

@@ -10,6 +10,7 @@ import typer
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from benchmarks.accuracy.evaluation_sets import rescue_calls
 from benchmarks.common import DATA
 from model.classifier import Classifier
 from stream.events import Event
@@ -34,11 +35,9 @@ def main(head: Path | None = None, split: Split = "test") -> None:
     classifier = load_classifier(ServingSettings(head=head))
     harvey = real_tweets.harvey_addresses(DATA.corpus)
     own_half = [e for e in harvey if real_tweets.half_of(e.text) == split]
-    lines = (_HERE / "harvey_rescue_calls.txt").read_text().split("\n", 1)[1].split()
-    calls = [harvey[int(line) - 1] for line in lines]
     written = getattr(marked.load(), split)
     _places(classifier, own_half, written)
-    _rescue_calls(classifier, DATA.corpus, [e for e in calls if e in own_half], split)
+    _rescue_calls(classifier, DATA.corpus, rescue_calls(split), split)
     _priorities(classifier, DATA.corpus, split)
     _spellings(classifier, DATA.corpus)
     _long_posts(classifier, split)

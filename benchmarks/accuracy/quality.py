@@ -10,16 +10,14 @@ import typer
 from sklearn.metrics import f1_score
 
 from benchmarks.accuracy.evaluation_sets import evaluation_sets
-from benchmarks.common import TRAINING_DATA, features_for
+from benchmarks.common import judge_for, judged
 from model.classifier import Classifier
 from model.head import scoring
 from model.head.file import Head
-from model.loading import transformer_for
 from model.text.keywords import Keyword
 from tanpri.output import display
 from training.evaluate.metrics import by_language, measure
 from training.features.encoded import Encoded
-from training.fit.exit import found_requests, kept_by_exit
 
 _THRESHOLDS = (0.2, 0.35, 0.5, 0.7, 0.9)
 # Water, food and tents, in English, Haitian Creole and French.
@@ -31,10 +29,10 @@ _NEED_WORDS = {
 
 def main(head: Path | None = None, split: Literal["validation", "test"] = "test") -> None:
     loaded = Head.load(head)
-    features, sets = features_for(loaded), evaluation_sets(split)
-    encoded = {name: Encoded.of(examples, features) for name, examples in sets.items()}
+    judge, sets = judge_for(loaded), evaluation_sets(split)
+    encoded = {name: Encoded.of(examples, judge.features) for name, examples in sets.items()}
     outputs = {n: scoring.logits(loaded.network, e.features).sigmoid() for n, e in encoded.items()}
-    scores = {name: output[:, 0].tolist() for name, output in outputs.items()}
+    scores = {name: judged(judge, loaded, some).scores().tolist() for name, some in sets.items()}
     threshold = loaded.manifest.threshold
 
     sizes = {n: f"{n} ({sum(e.is_request for e in s)} of {len(s)})" for n, s in sets.items()}
@@ -60,20 +58,7 @@ def main(head: Path | None = None, split: Literal["validation", "test"] = "test"
         "Needs among true requests: F1 (cases)", ["", *loaded.manifest.need_thresholds], rows
     )
 
-    classifier = Classifier(transformer_for(loaded, None, "auto"), loaded)
-    kept = {}
-    for name, data in encoded.items():
-        texts = [example.text for example in data.examples]
-        passed = kept_by_exit(loaded, classifier.encoder, texts)
-        found = found_requests(loaded, data)
-        kept[name] = {
-            "found_at_full_depth": int(found.sum()),
-            "kept_by_the_exit": int(passed[found].sum()),
-            "share_of_posts_dismissed": 1 - passed.mean(),
-        }
-    workload = kept_by_exit(loaded, classifier.encoder, TRAINING_DATA.crisislex.reserved)
-    kept["reserved CrisisLex events"] = {"share_of_posts_dismissed": 1 - workload.mean()}
-    display.figures("The early exit", kept)
+    classifier = Classifier(judge.encoder.transformer, loaded)
     for name, pattern in _NEED_WORDS.items():
         _keywords(classifier, name, [e.text for e in sets[name] if e.is_request], pattern)
 

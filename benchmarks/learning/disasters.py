@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from benchmarks.common import DATA
+from benchmarks.common import DATA, TRAINING_DATA
 from training.data.examples import Example, text_key
 from training.data.public import real_tweets, tweets
 
@@ -32,8 +32,12 @@ def disaster(name: str) -> Disaster:
         case "nepal" | "trec-is":
             read = real_tweets.nepal if name == "nepal" else real_tweets.trec
             stream, measured = read(DATA.corpus, "validation"), read(DATA.corpus, "test")
+        case "creole":
+            # The head was trained on the rest, and calibrated on these.
+            corpus = TRAINING_DATA.corpus
+            stream, measured = corpus.validation.original, corpus.test.original
         case _:
-            raise ValueError(f"choose among {', '.join(TO_REPORT + TO_CHOOSE)}")
+            raise ValueError(f"choose among creole, {', '.join(TO_REPORT + TO_CHOOSE)}")
     distinct = {text_key(post.text): post for post in stream}
     reserved = {text_key(post.text) for post in measured}
     return Disaster([post for key, post in distinct.items() if key not in reserved], measured)

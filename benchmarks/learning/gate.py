@@ -10,8 +10,8 @@ from benchmarks.common import TRAINING_DATA, figures_of, retraining_for
 from model.head.file import Head
 from training.data.live_data import LiveData, PoolPost
 from training.data.sources import NO_CORPUS
-from training.fit import method
-from training.fit.pseudo_labels import pseudo_label
+from training.fit import pseudo_labels
+from training.fit.pseudo_labels import agreed
 
 _POOL = 1000
 
@@ -22,7 +22,7 @@ def main(rounds: int = 10) -> None:
     validation = TRAINING_DATA.sources(first.manifest.source_data).validation
 
     def accuracy(head: Head) -> str:
-        return f"{figures_of(head, validation, retraining.features)['balanced_accuracy']:.2%}"
+        return f"{figures_of(head, validation, retraining.judge)['balanced_accuracy']:.2%}"
 
     def pool(seed: int) -> LiveData:
         texts = random.Random(seed).sample(TRAINING_DATA.crisislex.unlabelled, _POOL)
@@ -37,9 +37,7 @@ def main(rounds: int = 10) -> None:
             flush=True,
         )
 
-    with patch.object(
-        method, "pseudo_label", lambda t, scores, *r: pseudo_label(t, 1 - scores, *r)
-    ):
+    with patch.object(pseudo_labels, "agreed", lambda *given: 1 - agreed(*given)):
         report = retraining.run(first, first, pool(0)).report
     print(f"flipped pseudo-labels: {report.decision}.", *(c.finding for c in report.checks))
 

@@ -9,13 +9,12 @@ from statistics import mean
 import typer
 from matplotlib.figure import Figure
 
-from benchmarks.common import features_for
+from benchmarks.common import judge_for, judged
 from benchmarks.learning import volunteer
 from benchmarks.learning.disasters import TO_REPORT, Disaster, disaster
 from benchmarks.learning.volunteer import Habits
-from model.head.correction import Correction, Evidence
+from model.head.correction import Correction, Evidence, score_of
 from model.head.file import Head
-from training.correction.offline import evidence_from, scores_of
 from training.evaluate.metrics import measure
 
 _COUNTS = (25, 100, 400)
@@ -39,11 +38,10 @@ def main(
 ) -> None:
     """Choose settings with --event harvey, and report the others."""
     live = Head.load(head)
-    features, asked = features_for(live), {}
+    judge, asked = judge_for(live), {}
     for name in event or TO_REPORT:
         posts = disaster(name)
-        texts = ([post.text for post in part] for part in posts)
-        stream, measured = (evidence_from(live.network, t, features.get(t)) for t in texts)
+        stream, measured = (judged(judge, live, part).evidence for part in posts)
         requests = sum(post.is_request for post in posts.measured)
         print(f"{name}: F1 (recall) on {len(measured):,} posts, of which {requests} are requests")
         for who, habits in _VOLUNTEERS.items():
@@ -66,7 +64,7 @@ def curve(
     counts: Sequence[int] = _COUNTS,
 ) -> Curve:
     def figures(correction: Correction | None) -> dict[str, float]:
-        return measure(posts.measured, scores_of(measured, correction).tolist(), threshold)
+        return measure(posts.measured, [score_of(post, correction) for post in measured], threshold)
 
     runs = defaultdict(list, {0: [figures(None)]})
     for seed in range(seeds):

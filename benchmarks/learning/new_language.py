@@ -12,6 +12,7 @@ from model.head.file import Head
 from model.loading import transformer_for
 from training.data.job_sample import Budget, first_within
 from training.data.live_data import LiveData, PoolPost
+from training.evaluate.judge import Judge
 from training.features.cache import Features
 from training.features.encoded import Encoded, Unlabelled
 from training.fit import method, teacher
@@ -42,10 +43,11 @@ def main(seeds: int = 3, split: Literal["validation", "test"] = "test") -> None:
     features, pairs = Features.of_words(encoder, DATA.cache), getattr(TRAINING_DATA.corpus, split)
     sentences = teacher.load(DATA.teacher, "auto", DATA.cache, "auto")
     assert sentences, "this needs the second teacher"
-    retraining, results = Retraining(encoder, features, sentences, TRAINING_DATA), []
+    judge = Judge(encoder, features)
+    retraining, results = Retraining(judge, lambda: sentences, TRAINING_DATA), []
 
     def accuracy(head: Head, column: str) -> float:
-        return 100 * figures_of(head, getattr(pairs, column), features)["balanced_accuracy"]
+        return 100 * figures_of(head, getattr(pairs, column), judge)["balanced_accuracy"]
 
     for seed in range(seeds):
         english, pool = english_head(encoder, features, seed), creole_pool(seed)

@@ -6,11 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from model.head.correction import Correction, Evidence
+from model.head.correction import Correction, Evidence, score_of
 from stream.learning.pool import Pooled
 from stream.review.teach.queue import most_helpful
 from training.correction.fit import fit_correction
-from training.correction.offline import scores_of
 from training.data.examples import Example
 from training.data.live_data import digest_of
 
@@ -40,7 +39,7 @@ def label(
     while waiting:
         order: Iterator[str] = iter(sorted(waiting))
         if habits.follows_teach:
-            scores = scores_of([evidence[n] for n in waiting.values()], correction)
+            scores = [score_of(evidence[n], correction) for n in waiting.values()]
             order = most_helpful(
                 {
                     digest: Pooled("plain", "", "", posts[n].lang, None, score, threshold)

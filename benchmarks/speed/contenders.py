@@ -8,17 +8,15 @@ from benchmarks.speed.peers import Run
 
 
 def classifier(_: int, early_exit: bool) -> Run:
-    from model.classifier import Classifier
-    from model.head.file import Head
-    from model.loading import transformer_for
+    from stream.settings import ServingSettings
+    from tanpri.commands.arguments import BATCH_SIZE, load_classifier
 
-    head = Head.load()
-    transformer = transformer_for(head, None, "cpu", "auto")
+    loaded = load_classifier(ServingSettings(device="cpu", early_exit=early_exit))
 
     def run(texts: list[str]) -> None:
-        fresh = Classifier(transformer, head, early_exit=early_exit)  # With an empty cache.
-        for first in range(0, len(texts), 256):
-            fresh.classify(texts[first : first + 256])
+        fresh = loaded.afresh()
+        for first in range(0, len(texts), BATCH_SIZE):
+            fresh.classify(texts[first : first + BATCH_SIZE])
 
     return run
 

@@ -6,6 +6,7 @@ Exits 1 if the GPU's answers differ. docs/speed.md says how to run it offline.
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Literal
@@ -42,18 +43,19 @@ def main(
     loaded = Head.load(head)
     if pack:
         return _pack(loaded, kit or Path("kit"))
-    wanted = loaded.manifest.encoder
-    encoder = str(kit / "encoder" if kit else folder_of(wanted.name, wanted.revision))
+    folders = {name: str(kit / name if kit else path()) for name, path in _models(loaded).items()}
+    encoder, scout = folders["encoder"], folders.get("scout")
     sample = (kit / "posts.txt").read_text().split("\n") if kit else _sample()
     # Numbered, so that none is in the cache.
     texts = [f"{text} {n}" for n, text in enumerate(islice(cycle(sample), posts))]
     transformer = transformer_for(loaded, encoder, device, "float16")
     print("On", torch.cuda.get_device_name() if device == "cuda" else "the CPU", flush=True)
     exact = transformer_for(loaded, encoder, "cpu", "float32")
-    agrees = _compare(Classifier(exact, loaded), Classifier(transformer, loaded), sample[:compared])
+    slow, fast = (Classifier(one, loaded, scout=scout) for one in (exact, transformer))
+    agrees = _compare(slow, fast, sample[:compared])
 
     def classifier(early_exit: bool) -> Run:
-        return Classifier(transformer, loaded, early_exit=early_exit).classify
+        return Classifier(transformer, loaded, early_exit=early_exit, scout=scout).classify
 
     rates = {}
     uses_cudnn = torch.backends.cuda.cudnn_sdp_enabled()
@@ -70,7 +72,7 @@ def main(
         for name, run in contenders.items():
             rates[f"{name}; cuDNN attention {state}"] = _rate(run, some, batch_size)
     torch.backends.cuda.enable_cudnn_sdp(uses_cudnn)
-    settings = {"encoder": encoder, "device": device, "precision": "float16", "head": head}
+    settings = folders | {"device": device, "precision": "float16", "head": head}
     with pipeline(kit or DATA.cache, batch_size=batch_size, **settings) as running:
         running.stream(sample[:batch_size])
         rates["one worker, Kafka to Kafka"] = len(texts) / running.stream(texts)
@@ -138,9 +140,15 @@ def _sample() -> list[str]:
     return [" ".join(texts[index].split()) for index in order]
 
 
+def _models(head: Head) -> dict[str, Callable[[], Path]]:
+    """What finds each model's folder, by the setting that names it."""
+    wanted = {"encoder": head.manifest.encoder, "scout": head.manifest.scout}
+    return {name: partial(folder_of, w.name, w.revision) for name, w in wanted.items() if w}
+
+
 def _pack(head: Head, kit: Path) -> None:
-    wanted = head.manifest.encoder
-    shutil.copytree(folder_of(wanted.name, wanted.revision), kit / "encoder", dirs_exist_ok=True)
+    for name, path in _models(head).items():
+        shutil.copytree(path(), kit / name, dirs_exist_ok=True)
     (kit / "posts.txt").write_text("\n".join(_sample()))
     jars = programs.kafka_jars(DATA.cache)
     shutil.copytree(jars, kit / jars.name, dirs_exist_ok=True)

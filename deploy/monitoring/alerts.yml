@@ -46,7 +46,7 @@ groups:
           and sum(increase(tanpri_routes_total{route="missed"}[6h])) >= 3
         labels: {severity: critical}
         annotations:
-          summary: The early exit seems to dismiss more than 1% of the requests.
+          summary: More than 1% of the requests seem to be dismissed unread.
       - alert: TanpriLearningPaused
         expr: max(tanpri_learning_paused) == 1
         for: 10m

@@ -30,6 +30,7 @@ class Describer:
             position=located.position,
             phones=find_phones(text, located.countries),
             people=verdict.people,
+            people_at_least=verdict.people_at_least,
             signs=verdict.signs,
         )
         return replace(details, urgency=urgency(verdict.score, verdict.needs, details))

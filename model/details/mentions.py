@@ -1,11 +1,13 @@
 """Turns a post's tagged words into its places, its head count and its signs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from model.details.head_count import head_count
-from model.details.records import PLACE_KINDS, SIGNS, Location, Sign
+from model.details.records import PLACE_KINDS, SIGNS, AddressPart, Location, Sign
 from model.details.tagger import Tags
+from model.text import placeholders
 from model.text.words import Reading, Word
 
 # More than this between two words, such as a link or a mention, parts two places.
@@ -14,19 +16,36 @@ _LONGEST_GAP = 4
 
 class Mentions(NamedTuple):
     locations: list[Location]
+    parts: list[AddressPart]
     people: int | None
+    people_at_least: bool
     signs: list[Sign]
 
 
 def mentions(text: str, reading: Reading, tags: Tags) -> Mentions:
+    if not tags:
+        return Mentions([], [], None, False, [])
+    # A head from before placeholders reads these as words, and may borrow a later tagger.
+    figures = placeholders.covered(reading.text)
+    tags = {start: tag for start, tag in tags.items() if start not in figures}
     tagged = [(word, tags[word.read_start]) for word in reading.words if word.read_start in tags]
-    counts = [word for word, tag in tagged if tag.is_count and not tag.kinds]
+    roles = [(word, tag.role) for word, tag in tagged if tag.role and not tag.kinds]
     signs = {sign for _, tag in tagged for sign in tag.signs}
+    places = list(_places(reading.words, tags))
     return Mentions(
-        [_location(text, words, tags) for words in _places(reading.words, tags)] if tags else [],
-        head_count(reading.text, counts),
+        [_location(text, words, tags) for words in places],
+        [part for words in places for part in _parts(text, words, tags)],
+        *head_count(reading, roles),
         [sign for sign in SIGNS if sign in signs],
     )
+
+
+def _parts(text: str, place: Sequence[Word], tags: Tags) -> Iterator[AddressPart]:
+    for kind, run in groupby(place, lambda word: tags[word.read_start].part):
+        words = list(run)
+        start, end = words[0].start, words[-1].end
+        if kind:
+            yield AddressPart(text[start:end], start, end, kind)
 
 
 def _places(words: Sequence[Word], tags: Tags) -> Iterator[list[Word]]:

@@ -15,6 +15,10 @@ Sign = Literal[
     "disabled",
     "missing",
 ]
+PartKind = Literal[
+    "flat", "floor", "house", "building", "street", "neighbourhood", "town", "region", "landmark"
+]
+PART_KINDS: tuple[PartKind, ...] = get_args(PartKind)
 PLACE_KINDS: tuple[PlaceKind, ...] = get_args(PlaceKind)
 SIGNS: tuple[Sign, ...] = get_args(Sign)
 
@@ -27,6 +31,16 @@ class Location:
     start: int
     end: int
     kind: PlaceKind
+
+
+@dataclass(frozen=True)
+class AddressPart:
+    """Words of a location that name one part of it."""
+
+    text: str
+    start: int
+    end: int
+    kind: PartKind
 
 
 @dataclass(frozen=True)
@@ -54,5 +68,6 @@ class Details:
     position: Position | None = None
     phones: list[Phone] = field(default_factory=list)
     people: int | None = None
+    people_at_least: bool = False
     signs: list[Sign] = field(default_factory=list)
     urgency: float = 0.0

@@ -1,7 +1,10 @@
 """Reads a BERT-style model's files. Importing `transformers` for this would take seconds."""
 
+import hashlib
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,30 +28,46 @@ _LAYER_PARTS = (
 
 @dataclass(frozen=True)
 class Checkpoint:
+    name: str
+    folder: Path
     config: dict[str, Any]
     # The commit on huggingface.co, unless the model was named by its folder.
     revision: str | None
     depth: int
-    vocabulary: Vocabulary
     # In fp32. Those stored that way stay memory-mapped.
     weights: dict[str, Tensor]
 
     def weight_and_bias(self, part: str) -> tuple[Tensor, Tensor]:
         return self.weights[f"{part}.weight"], self.weights[f"{part}.bias"]
 
+    def vocabulary(self) -> Vocabulary:
+        with _loading(self.name):
+            return read_vocabulary(self.folder, self.config)
+
+    def fingerprint(self, salt: str = "") -> str:
+        """Identifies the weights, wherever they were loaded from."""
+        digest = hashlib.sha256(salt.encode())
+        for _, weights in sorted(self.weights.items()):
+            digest.update(weights.flatten()[:4096].numpy().astype("<f4").tobytes())
+        return digest.hexdigest()[:16]
+
 
 def load(name: str, revision: str | None, depth: int | None) -> Checkpoint:
     folder = download.folder_of(name, revision)
-    try:
+    with _loading(name):
         config = _DEFAULTS | json.loads((folder / "config.json").read_bytes())
         if config["model_type"] not in _FAMILY:
             raise ValueError(f"it is a {config['model_type']}, and not one of {', '.join(_FAMILY)}")
         layers = config.get("num_hidden_layers", 12)
         depth = min(depth or layers, layers)
         commit = None if folder == Path(name) else folder.name
-        return Checkpoint(
-            config, commit, depth, read_vocabulary(folder, config), _read_weights(folder, depth)
-        )
+        return Checkpoint(name, folder, config, commit, depth, _read_weights(folder, depth))
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, TypeError, KeyError, SafetensorError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise TanpriError(f"could not download or load the model {name}: {reason}") from error

@@ -1,6 +1,6 @@
 """A BERT layer that runs on the tokens of a batch laid end to end, without padding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -37,6 +37,14 @@ class Layout(NamedTuple):
         flat = mask.flatten()
         parts = mask[:, None, None, :], flat.cumsum(0) - 1, flat.nonzero()[:, 0]
         return cls(*(to_device(part, device) for part in parts))
+
+    def side_by_side(self, tokens: Tensor) -> Tensor:
+        return tokens.index_select(0, self.to_padded).view(len(self.mask), -1, tokens.shape[1])
+
+
+def mask_of(lengths: Sequence[int]) -> Tensor:
+    """True on real tokens, by passage and position."""
+    return torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
 
 
 def to_device(tensor: Tensor, device: torch.device) -> Tensor:

@@ -1,16 +1,17 @@
 """A frozen BERT-style transformer with its tokenizer, run one layer at a time."""
 
 import copy
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from model.encoder import checkpoint
 from model.encoder.lanes import thread_limit
-from model.encoder.layers import Embedding, Layer, Layout, dtype_of
+from model.encoder.layers import Embedding, Layer, Layout, dtype_of, mask_of
 from model.encoder.precision import Device, Wanted, choose
 
 # On a CPU, larger batches are no faster, and their memory is mapped afresh at every step.
@@ -37,48 +38,44 @@ class Transformer:
         self.token_budget = _TOKEN_BUDGET[self.device.type]
         model = checkpoint.load(name, revision, depth)
         self.revision, self.depth = model.revision, model.depth
-        self.tokenizer, self._start, self._end, self._pad = model.vocabulary
-        self.fingerprint = self._fingerprint(model)
+        self.vocabulary = model.vocabulary()
+        self.tokenizer = self.vocabulary.tokenizer
+        self.fingerprint = model.fingerprint(str(self.tokenizer.encode(_FINGERPRINT_TEXT).ids))
         # On a CPU this table stays memory-mapped, and mostly unread.
         self.embeddings = model.weights["embeddings.word_embeddings.weight"]
         self.width = self.embeddings.shape[1]
         self._embed = Embedding(model, self.device)
         self._layers = [Layer(model, n, self.device, self.precision) for n in range(self.depth)]
-        # int8 moves a logit by about 0.15, so close calls get a second look in floating point.
-        self.finer: Transformer | None = None
-        if self.precision == "int8":
-            self.finer = finer = copy.copy(self)
-            _, finer.precision = choose("cpu", "float")
-            finer._layers = [
-                Layer(model, n, self.device, finer.precision) for n in range(self.depth)
-            ]
+
+    @cached_property
+    def finer(self) -> "Transformer | None":
+        """The same in floating point, if this one is in int8."""
+        if self.precision != "int8":
+            return None
+        model, finer = checkpoint.load(self.name, self.revision, self.depth), copy.copy(self)
+        _, finer.precision = choose("cpu", "float")
+        finer._layers = [Layer(model, n, self.device, finer.precision) for n in range(self.depth)]
+        return finer
 
     @torch.no_grad()
     def hidden_states(self, rows: Sequence[list[int]]) -> Iterator[Tensor]:
-        """Yields the embeddings, then each layer's output, with the rows' tokens end to end.
-
-        Each row gains a start and an end token.
-        """
+        """Yields the embeddings, then each layer's output, with the rows' tokens end to end."""
         self.passes += 1
-        longest = max(map(len, rows))
-        framed = [
-            [self._start, *row, self._end] + [self._pad] * (longest - len(row)) for row in rows
-        ]
-        lengths = torch.tensor([len(row) + 2 for row in rows])
-        mask = torch.arange(longest + 2) < lengths[:, None]
+        ids, mask = self.framed(rows)
         layout = Layout.of(mask, self.device)
-        hidden = self._embed(torch.tensor(framed), mask).to(dtype_of(self.precision))
+        hidden = self._embed(ids, mask).to(dtype_of(self.precision))
         yield hidden
         for layer in self._layers:
             hidden = layer(hidden, layout)
             yield hidden
 
-    def _fingerprint(self, model: checkpoint.Checkpoint) -> str:
-        """Identifies the weights and the vocabulary, wherever they were loaded from."""
-        digest = hashlib.sha256(str(self.tokenizer.encode(_FINGERPRINT_TEXT).ids).encode())
-        for _, weights in sorted(model.weights.items()):
-            digest.update(weights.flatten()[:4096].numpy().astype("<f4").tobytes())
-        return digest.hexdigest()[:16]
+    def framed(self, rows: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+        """The rows side by side, each between a start and an end token, and their mask."""
+        _, start, end, pad = self.vocabulary
+        mask = mask_of([len(row) + 2 for row in rows])
+        ids = np.full(mask.shape, pad)
+        ids[mask.numpy()] = [token for row in rows for token in (start, *row, end)]
+        return torch.from_numpy(ids), mask
 
 
 def _keep_few_kernels() -> None:

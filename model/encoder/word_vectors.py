@@ -15,8 +15,12 @@ from model.text.passages import Passage
 
 
 class EncodedPassage(NamedTuple):
-    words: list[words.Word]
+    passage: Passage
     vectors: Tensor
+
+    @property
+    def words(self) -> list[words.Word]:
+        return self.passage.words
 
 
 class Encoder:
@@ -33,7 +37,7 @@ class Encoder:
         self.layer_mix = tuple(layer_mix or [1 / states] * states)
 
     def read(self, text: str) -> words.Reading:
-        return words.read(text, self.preprocessing, self._token_ids)
+        return words.read(text, self.preprocessing, self._pieces)
 
     def encode(self, texts: Sequence[str], keep_layers: bool = False) -> list[list[EncodedPassage]]:
         """One list of passages for each text. It is empty for a text without words.
@@ -46,6 +50,9 @@ class Encoder:
     def tokenise(self, readings: Sequence[words.Reading]) -> list[Any]:
         texts = [reading.text for reading in readings]
         return list(self.transformer.tokenizer.encode_batch(texts, add_special_tokens=False))
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.tokenise(list(map(self.read, texts)))]
 
     def cut(
         self, readings: Sequence[words.Reading], encodings: Sequence[Any]
@@ -66,11 +73,11 @@ class Encoder:
             chosen = [flat[index] for index in batch]
             states = self.transformer.hidden_states([passage.token_ids for passage in chosen])
             tokens = torch.cat(list(states), dim=-1).float() if keep_layers else self._mix(states)
-            vectors.update(zip(batch, _pool_words(tokens, chosen), strict=True))
+            vectors.update(zip(batch, pool_words(tokens, chosen), strict=True))
         in_order = (vectors[index] for index in range(len(flat)))
-        return [[EncodedPassage(part.words, next(in_order)) for part in post] for post in posts]
+        return [[EncodedPassage(part, next(in_order)) for part in post] for post in posts]
 
-    def _token_ids(self, word: str) -> list[int]:
+    def _pieces(self, word: str) -> list[int]:
         return list(self.transformer.tokenizer.encode(word, add_special_tokens=False).ids)
 
     def _mix(self, states: Iterator[Tensor]) -> Tensor:
@@ -80,7 +87,8 @@ class Encoder:
         return mixed
 
 
-def _pool_words(tokens: Tensor, batch: Sequence[Passage]) -> Sequence[Tensor]:
+def pool_words(tokens: Tensor, batch: Sequence[Passage]) -> Sequence[Tensor]:
+    """For each passage, a row for each word: the mean of its tokens, which lie end to end."""
     firsts = accumulate((len(passage.token_ids) + 2 for passage in batch), initial=1)
     spans = [
         (first + word.start, len(word))

@@ -11,8 +11,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from model.head.network import AttentionNetwork
+from model.head.file import Head
 from model.head.scoring import Scored
+from model.scout.reader import Glance
 
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
@@ -24,6 +25,12 @@ class Evidence(NamedTuple):
     key: int
     logit: float
     summary: NDArray[np.float16]
+    # If the scout dismissed the post, its logit is an estimate, and may be too low by this much.
+    margin: float = 0.0
+
+    @property
+    def at_best(self) -> "Evidence":
+        return self._replace(logit=self.logit + self.margin)
 
     @property
     def own_score(self) -> float:
@@ -49,8 +56,24 @@ class Correction:
             return float(label)
         return _sigmoid(self.slope * post.logit + self.bias + float(self.weights @ post.summary))
 
+    def bars(self, summaries: NDArray[np.float16], logit: float) -> NDArray[np.float64]:
+        """The head's own logit that each post needs, for its corrected one to reach `logit`."""
+        if self.slope <= 0:
+            return np.full(len(summaries), -np.inf)
+        return (logit - self.bias - (summaries @ self.weights).astype(np.float64)) / self.slope
+
     def confirms(self, post: Evidence | None) -> bool:
         return post is not None and self.labels.get(post.key, False)
+
+
+def score_of(post: Evidence, correction: Correction | None) -> float:
+    return correction.score(post) if correction else post.own_score
+
+
+def logit_of(score: float) -> float:
+    if 0 < score < 1:
+        return math.log(score / (1 - score))
+    return math.inf if score else -math.inf
 
 
 def key_of(read_text: str) -> int:
@@ -59,14 +82,20 @@ def key_of(read_text: str) -> int:
 
 
 def evidence_of(
-    network: AttentionNetwork, read_text: str, passages: Sequence[Tensor], scored: Scored
+    head: Head, read_text: str, passages: Sequence[Tensor], scored: Scored, glance: Glance | None
 ) -> Evidence:
-    summary = torch.zeros(network.shape.width)
+    """Of a post that was read in full. `glance` is the scout's, if the head has one."""
+    key, logit = key_of(read_text), scored.logits[0]
+    if glance and head.scout:
+        if scored.passage is not None:
+            logit = head.scout.record.joint.of(glance.logits[-1], logit)
+        return Evidence(key, logit, glance.summary)
+    summary = torch.zeros(head.network.shape.width)
     if scored.passage is not None:
-        words = passages[scored.passage].float()
-        mean = (words.mean(0) - network.feature_mean) / network.feature_scale
-        summary = torch.nn.functional.normalize(mean, dim=0)
-    return Evidence(key_of(read_text), scored.logits[0], summary.cpu().numpy().astype(np.float16))
+        mean = passages[scored.passage].float().mean(0).cpu()
+        standardised = (mean - head.network.feature_mean) / head.network.feature_scale
+        summary = torch.nn.functional.normalize(standardised, dim=0)
+    return Evidence(key, logit, summary.numpy().astype(np.float16))
 
 
 def _sigmoid(logit: float) -> float:

@@ -1,11 +1,11 @@
 """A trained network with its manifest, and the single file that stores both."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import orjson
 import safetensors
 import safetensors.torch
 from pydantic import ValidationError
@@ -14,16 +14,20 @@ from torch import Tensor, nn
 from model.details.tagger import Tagger
 from model.errors import TanpriError
 from model.head.early_exit import ExitNetwork
-from model.head.manifest import FORMAT_VERSION, ExitRecord, Manifest
+from model.head.header import BUNDLED, read_header
+from model.head.manifest import COARSE_TAGGER_OUTPUTS, FORMAT_VERSION, ExitRecord, Manifest
 from model.head.network import AttentionNetwork
+from model.scout.network import ScoutNetwork
+from model.scout.weights import Scout
 from model.text.words import PREPROCESSING_VERSION
 
-BUNDLED = Path(__file__).parents[1] / "bundled.safetensors"
 # Trained on the same data without M1 or M2, for `tanpri explain` to compare with.
 BUNDLED_BASELINE = BUNDLED.with_name("baseline.safetensors")
 MAX_BYTES = 64 * 2**20
 _EXIT_PREFIX = "exit."
 _TAGGER_PREFIX = "tagger."
+_SCOUT_PREFIX = "scout."
+_CHANGES_PREFIX = "changes."
 Network = TypeVar("Network", bound=nn.Module)
 
 
@@ -37,6 +41,7 @@ class Head:
     network: AttentionNetwork
     exit: Exit | None
     tagger: Tagger | None
+    scout: Scout | None
     manifest: Manifest
     # A hash of the file's contents, so a version can never change.
     version: str
@@ -49,20 +54,40 @@ class Head:
         manifest: Manifest,
         exit: Exit | None = None,
         tagger: Tagger | None = None,
+        scout: Scout | None = None,
     ) -> "Head":
         state = network.state_dict()
-        parts: dict[str, object] = {"early_exit": None, "tagger": None}
+        parts: dict[str, object] = {"early_exit": None, "tagger": None, "scout": None}
         if exit:
             state.update(exit.network.state_dict(prefix=_EXIT_PREFIX))
             units = exit.network.project.out_features
             parts["early_exit"] = ExitRecord(units=units, threshold=exit.threshold)
         if tagger:
             state.update(tagger.state_dict(prefix=_TAGGER_PREFIX))
-            parts |= {"format_version": FORMAT_VERSION, "tagger": tagger.shape}
+            is_coarse = tagger.shape.outputs == COARSE_TAGGER_OUTPUTS
+            parts |= {"format_version": 2 if is_coarse else 3, "tagger": tagger.shape}
+        if scout:
+            state.update(scout.network.state_dict(prefix=_SCOUT_PREFIX))
+            state.update({_CHANGES_PREFIX + name: value for name, value in scout.changes.items()})
+            parts |= {"format_version": 3, "scout": scout.record}
         weights = {name: value.cpu().contiguous() for name, value in state.items()}
         described = manifest.model_copy(update=parts).model_dump_json()
         metadata = {"manifest": described, "sha256": _digest(described, weights)}
         return cls.from_bytes(safetensors.torch.save(weights, metadata), "the new head")
+
+    def changed(
+        self,
+        network: AttentionNetwork | None = None,
+        exit: Exit | None = None,
+        tagger: Tagger | None = None,
+        scout: Scout | None = None,
+        **manifest: object,
+    ) -> "Head":
+        """A new head, with these parts and fields of the manifest in the place of its own."""
+        parts = exit or self.exit, tagger or self.tagger, scout or self.scout
+        return Head.create(
+            network or self.network, self.manifest.model_copy(update=manifest), *parts
+        )
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Head":
@@ -80,22 +105,19 @@ class Head:
     def from_bytes(cls, data: bytes, name: str) -> "Head":
         try:
             weights = safetensors.torch.load(data)
-            # safetensors offers its metadata for files only, so this reads the header itself.
-            metadata = orjson.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])[
-                "__metadata__"
-            ]
-            described, digest = metadata["manifest"], metadata["sha256"]
+            described, digest = read_header(data)
             if digest != _digest(described, weights):
                 raise TanpriError(f"{name} is damaged: its checksum does not match")
-            _check_versions(orjson.loads(described), name)
+            _check_versions(json.loads(described), name)
             manifest = Manifest.model_validate_json(described)
             network = _filled(AttentionNetwork(manifest.shape), weights)
             exit, tagger = _exit(manifest, weights), _tagger(manifest, weights)
+            scout = _scout(manifest, weights)
         except (safetensors.SafetensorError, KeyError, ValidationError, RuntimeError) as error:
             raise TanpriError(f"{name} is damaged, or is not a Tanpri head") from error
         if not all(value.isfinite().all() for value in weights.values()):
             raise TanpriError(f"{name} is damaged: some weights are not numbers")
-        return cls(network, exit, tagger, manifest, digest[:8], data)
+        return cls(network, exit, tagger, scout, manifest, digest[:8], data)
 
     def save(self, path: Path) -> None:
         partial = path.with_name(f".{path.name}.partial")
@@ -114,6 +136,18 @@ def _tagger(manifest: Manifest, weights: dict[str, Tensor]) -> Tagger | None:
     if manifest.tagger is None:
         return None
     return _filled(Tagger(manifest.shape.width, manifest.tagger), weights, _TAGGER_PREFIX)
+
+
+def _scout(manifest: Manifest, weights: dict[str, Tensor]) -> Scout | None:
+    if manifest.scout is None:
+        return None
+    changes = {
+        name.removeprefix(_CHANGES_PREFIX): value
+        for name, value in weights.items()
+        if name.startswith(_CHANGES_PREFIX)
+    }
+    network = _filled(ScoutNetwork(manifest.scout), weights, _SCOUT_PREFIX)
+    return Scout(manifest.scout, network, changes)
 
 
 def _filled(network: Network, weights: dict[str, Tensor], prefix: str = "") -> Network:

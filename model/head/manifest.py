@@ -1,12 +1,17 @@
 """What a head records about itself. docs/heads.md describes each field."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-# Version 2 adds the tagger. A lineage that never had one stays at version 1.
-FORMAT_VERSION = 2
+# Version 2 adds the tagger, and version 3 the scout and the tagger's finer marks. A head has the
+# lowest version that holds its parts.
+FORMAT_VERSION = 3
+COARSE_TAGGER_OUTPUTS = 15
 NEEDS = ("water", "food", "shelter", "medical", "rescue")
+Logits = TypeVar("Logits", float, NDArray[np.float64])
 
 
 class _Record(BaseModel):
@@ -37,6 +42,44 @@ class ExitRecord(_Record):
 class TaggerRecord(_Record):
     projection: int
     units: int
+    outputs: int = COARSE_TAGGER_OUTPUTS
+
+
+class StageRecord(_Record):
+    """One of the depths at which the scout scores a post."""
+
+    layers: int = Field(ge=1)
+    # They turn the stage's logit into an estimate of the joint one.
+    slope: float = 1
+    bias: float = 0
+    # A post is dismissed here if it would be no request with that estimate raised by this much.
+    margin: float = Field(100, gt=0)
+
+    def estimate(self, logit: Logits) -> Logits:
+        return self.slope * logit + self.bias
+
+
+class JointRecord(_Record):
+    """How the two readers' logits make one."""
+
+    scout: float = 0.5
+    head: float = 0.5
+    bias: float = 0
+
+    def of(self, scout: Logits, head: Logits) -> Logits:
+        return self.scout * scout + self.head * head + self.bias
+
+
+class ScoutRecord(_Record):
+    # The base model, which training changed.
+    name: str
+    revision: str | None
+    fingerprint: str
+    width: int
+    stages: tuple[StageRecord, ...] = Field(min_length=1)
+    # The first layers, after which it marks words. A retraining job leaves them as they are.
+    trunk: int
+    joint: JointRecord = JointRecord()
 
 
 class Manifest(_Record):
@@ -50,6 +93,7 @@ class Manifest(_Record):
     need_thresholds: dict[str, float]
     early_exit: ExitRecord | None = None
     tagger: TaggerRecord | None = None
+    scout: ScoutRecord | None = None
     source_data: tuple[str, ...]
     parent: str | None = None
     metrics: dict[str, float] = {}

@@ -10,7 +10,7 @@ from model.head.manifest import Shape
 from model.head.network import pad
 from model.text.passages import batches_by_length
 
-_WORD_BUDGET = 4096
+WORD_BUDGET = 4096
 # Far enough below zero to round to a score of 0.
 _NO_WORDS_LOGIT = -20.0
 
@@ -34,7 +34,7 @@ def score(network: Network, posts: Sequence[Sequence[Tensor]]) -> list[Scored]:
     best = [Scored([_NO_WORDS_LOGIT] * network.shape.outputs, None, [])] * len(posts)
     places = [(post, part) for post, parts in enumerate(posts) for part in range(len(parts))]
     flat = [posts[post][part] for post, part in places]
-    for batch in batches_by_length([len(passage) for passage in flat], _WORD_BUDGET):
+    for batch in batches_by_length([len(passage) for passage in flat], WORD_BUDGET):
         logits, attention = network(*pad([flat[index] for index in batch]))
         if not logits.isfinite().all():
             raise FloatingPointError("the model gave a score that is not a number")

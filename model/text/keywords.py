@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import regex
 
@@ -39,8 +41,22 @@ def top(weighed: Sequence[Keyword], words: Sequence[Word]) -> list[Keyword]:
     next. They count only in a post that says little else.
     """
     around = _hashtags_around(words)
-    telling = _heaviest([keyword for keyword in weighed if keyword.start not in around])
-    return telling if len(telling) == KEYWORDS_PER_POST or not around else _heaviest(weighed)
+    plain = [keyword for keyword in weighed if keyword.start not in around]
+    says_little = sum(_is_fit(keyword.word) for keyword in plain) < KEYWORDS_PER_POST
+    telling = _heaviest(weighed if says_little else plain)
+    # A request always has a keyword, though it be "we".
+    return telling or [keyword for keyword in weighed if _is_fit(keyword.word)][:1]
+
+
+def is_function_word(word: str) -> bool:
+    """Such as "at" or "and", in any of the commonest languages."""
+    return word.lower() in _function_words()
+
+
+@cache
+def _function_words() -> frozenset[str]:
+    lines = Path(__file__).with_name("function_words.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines for word in line.split()[1:])
 
 
 def _hashtags_around(words: Sequence[Word]) -> set[int]:
@@ -52,7 +68,9 @@ def _hashtags_around(words: Sequence[Word]) -> set[int]:
 def _heaviest(weighed: Sequence[Keyword]) -> list[Keyword]:
     chosen: dict[str, Keyword] = {}
     for keyword in sorted(weighed, key=lambda keyword: -keyword.weight):
-        if len(chosen) < KEYWORDS_PER_POST and _is_fit(keyword.word):
+        if len(chosen) == KEYWORDS_PER_POST:
+            break
+        if _is_fit(keyword.word) and not is_function_word(keyword.word):
             chosen.setdefault(keyword.word.casefold(), keyword)
     return list(chosen.values())
 

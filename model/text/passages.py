@@ -12,6 +12,8 @@ OVERLAP_TOKENS = 32
 
 
 class Passage(NamedTuple):
+    # Which of the post's windows it is.
+    window: int
     token_ids: list[int]
     words: list[Word]
     word_tokens: list[range]
@@ -28,13 +30,16 @@ def cut(
         for word in words
     ]
     spans = [(word, tokens[:OVERLAP_TOKENS]) for word, tokens in spans if tokens]
+    firsts = [tokens.start for _, tokens in spans]
     passages = []
-    for window in windows(len(token_ids)):
+    for number, window in enumerate(windows(len(token_ids))):
         first, last = window.start, window.stop
-        inside = [span for span in spans if first <= span[1].start and span[1].stop <= last]
+        near = spans[bisect_left(firsts, first) : bisect_left(firsts, last)]
+        inside = [span for span in near if span[1].stop <= last]
         if inside:
             shifted = [range(tokens.start - first, tokens.stop - first) for _, tokens in inside]
-            passages.append(Passage(token_ids[first:last], [word for word, _ in inside], shifted))
+            own = [word for word, _ in inside]
+            passages.append(Passage(number, token_ids[first:last], own, shifted))
     return passages
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import regex
 from icu4py.breakers import WordBreaker
 
-from model.text import spelling
+from model.text import placeholders, spelling
 from model.text.spelling import UNSPACED, Tokenise, Traced
 
 # A head records this, and is always read in that way. Raise it with any change to what the encoder
 # reads. Version 1 has none of the spelling rules, and takes all of "@relief.water" for a handle.
-PREPROCESSING_VERSION = 2
+# Version 2 has no placeholders.
+PREPROCESSING_VERSION = 3
 MAX_CHARACTERS = 30_000
 
 _SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
@@ -29,7 +30,9 @@ _HANDLES = {
 }
 
 
-def _pieces(handle: str) -> regex.Pattern[str]:
+def _pieces(version: int) -> regex.Pattern[str]:
+    handle = _HANDLES[min(version, 2)]
+    position, phone = (placeholders.POSITION, placeholders.PHONE) if version > 2 else ("(?!)",) * 2
     noise = rf"""
         (?i:https?://){_LINK_TAIL}
       | (?<![A-Za-z0-9_])(?:
@@ -45,9 +48,11 @@ def _pieces(handle: str) -> regex.Pattern[str]:
         rf"""
         (?P<space>[\s\p{{Cc}}\p{{Cs}}\p{{Cf}}]*+)
         (?: (?P<noise>{noise})
+          | (?P<position>{position})
+          | (?P<phone>{phone})
           | (?P<tag>[\#＃_]++)
           | (?P<unspaced>[[{UNSPACED}]&&[\p{{L}}\p{{M}}\p{{N}}]]++)
-          | (?P<word>{_SPACED_RUN}(?:['’\u00ad\u200c\u200d-](?!{noise}){_SPACED_RUN})*+)
+          | (?P<word>{_SPACED_RUN}(?:['’\u00ad\u200c\u200d-](?!{noise}|{phone}){_SPACED_RUN})*+)
           | (?P<symbol>\p{{Regional_Indicator}}{{1,2}}|\X)
           | \Z )
         """,
@@ -55,7 +60,7 @@ def _pieces(handle: str) -> regex.Pattern[str]:
     )
 
 
-_PIECES = {version: _pieces(handle) for version, handle in _HANDLES.items()}
+_PIECES = {version: _pieces(version) for version in range(1, PREPROCESSING_VERSION + 1)}
 _CAMEL_JOINT = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
 _HIRAGANA = regex.compile(r"[\p{Hiragana}ー]+")
 _LONGEST_JAPANESE_WORD = 8
@@ -72,7 +77,10 @@ class Word(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A post without its links, mentions and markup. Punctuation and emoji stay, as context."""
+    """A post without its links, mentions and markup. Punctuation and emoji stay, as context.
+
+    So does one sign for each phone number or position.
+    """
 
     text: str
     words: list[Word]
@@ -98,6 +106,10 @@ def read(
         in_hashtag = kind == "tag" or (in_hashtag and not spaced)
         if kind == "tag":
             gap = gap or spaced or previous != "symbol"
+        if kind in placeholders.SIGNS:
+            sign = " " * bool(parts) + placeholders.SIGNS[kind]
+            parts.append(sign)
+            length, gap, previous = length + len(sign), True, "symbol"
         if kind not in ("word", "unspaced", "symbol"):
             continue
         gap = gap or spaced or kind == previous == "word"

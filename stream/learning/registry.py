@@ -1,10 +1,12 @@
 """The head registry in Redis: immutable versions, and which of them is live."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
 from model.errors import TanpriError
+from model.head.header import UnopenedHead, bundled
 from stream import events
 from stream.learning.controls import Controls
 from stream.learning.jobs.lock import Lease
@@ -35,6 +37,8 @@ class Registry:
         self._serving = store.key(Key.SERVING)
         self._paused = store.key(Key.AUTO_PROMOTE_OFF)
         self._controls = Controls(store)
+        # By the live head's version, to spare fetching it at each look.
+        self._upgrades: dict[str, bool] = {}
 
     def live(self) -> str | None:
         version = self._redis.lindex(self._history, -1)
@@ -70,7 +74,7 @@ class Registry:
             raise TanpriError(f"head {version} is damaged: it holds {head.version}")
         return head
 
-    def add(self, head: "Head", report: Report | None = None) -> None:
+    def add(self, head: "Head | UnopenedHead", report: Report | None = None) -> None:
         """Adding a version again changes nothing, except that it mends a damaged copy."""
         parent = head.manifest.parent
         has_parent = parent and self._redis.hexists(self._versions, parent)
@@ -83,7 +87,21 @@ class Registry:
             transaction.hsetnx(self._versions, head.version, entry.model_dump_json())
             transaction.execute()
 
+    def upgrade(self) -> str | None:
+        """The bundled head's version, if the live one is of an earlier kind."""
+        if (live := self.live()) is None:
+            return None
+        if live not in self._upgrades:
+            self._upgrades[live] = False
+            # Workers report a damaged head, and the list that leads away from it must still show.
+            with suppress(TanpriError):
+                stored = UnopenedHead.of(self._get(self._heads, live))
+                self._upgrades[live] = bundled().succeeds(stored.manifest)
+        return bundled().version if self._upgrades[live] else None
+
     def promote(self, version: str) -> None:
+        if version == bundled().version:
+            self.add(bundled())
         self._get(self._heads, version)
 
         def change(transaction: Any) -> None:

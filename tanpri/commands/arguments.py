@@ -37,7 +37,7 @@ def load_classifier(settings: ModelSettings) -> "Classifier":
     head, describer = Head.load(settings.head), Describer(settings.places, settings.region)
     transformer = transformer_for(head, settings.encoder, settings.device, settings.precision)
     early_exit = isinstance(settings, ServingSettings) and settings.early_exit
-    return Classifier(transformer, head, settings.threshold, early_exit, describer)
+    return Classifier(transformer, head, settings.threshold, early_exit, describer, settings.scout)
 
 
 def load_corrected(

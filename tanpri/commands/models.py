@@ -37,6 +37,13 @@ def _or_live(version: str | None, registry: "Registry") -> str:
     raise TanpriError("no head is live in the registry: workers use the head they started with")
 
 
+def _offer_upgrade(registry: "Registry") -> None:
+    from training.progress import say
+
+    if version := registry.upgrade():
+        say(f"This Tanpri bundles a newer head. To use it: tanpri models promote {version}")
+
+
 @subcommand("list")
 def list_versions(redis: RedisSettings) -> None:
     """List the heads, the corrections and what was changed, newest first."""
@@ -51,6 +58,7 @@ def list_versions(redis: RedisSettings) -> None:
         reports.heads(registry.versions(), registry.live(), registry.auto_promotes())
         reports.corrections(milestones(CorrectionHistory(store).entries()), controls.switches())
         reports.changes(controls.changes())
+        _offer_upgrade(registry)
 
 
 @subcommand("show")
@@ -61,6 +69,7 @@ def show(redis: RedisSettings, version: VersionOrLive = None) -> None:
     with _registry(redis) as registry:
         entry = registry.describe(_or_live(version, registry))
         manifest = registry.head(entry.version).manifest
+        _offer_upgrade(registry)
     print(f"Head {entry.version}, added {entry.added_at}, descends from {entry.first}.")
     print(manifest.model_dump_json(indent=2))
     if entry.report:

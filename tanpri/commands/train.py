@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from model.errors import TanpriError
 from stream.settings import DataSettings, EncoderSettings, FileSettings
 from tanpri.catalogue import Purpose, command
 from tanpri.commands.arguments import check_writable
 
+if TYPE_CHECKING:
+    from model.encoder.checkpoint import Checkpoint
+
 ENCODER = "FacebookAI/xlm-roberta-base"
 AUTHORS_ENCODER = "FacebookAI/xlm-roberta-large"
+SCOUT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LAYERS = 8
 BUNDLED_SOURCES = (
     "corpus-english",
@@ -19,10 +24,12 @@ BUNDLED_SOURCES = (
     "crisislex",
     "idrisi",
     "ecuador",
+    "chatter",
     "seed",
     "marked",
     "augmented",
     "among-tweets",
+    "noisy",
 )
 
 
@@ -57,7 +64,7 @@ def train(
     learn_mix: Annotated[bool, typer.Option(help="Learn the layers' weights.")] = False,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seeds every random choice.")] = 0,
 ) -> None:
-    """Train a new head and its tagger, and write them as a head file."""
+    """Train a new head with its scout and its tagger, and write them as a head file."""
     from model.encoder.transformer import Transformer
     from model.encoder.word_vectors import Encoder
     from stream.formats.files.reader import FileReader
@@ -65,6 +72,7 @@ def train(
     from tanpri.output import display
     from training import train as training
     from training.data.sources import FILE_PREFIX
+    from training.evaluate.judge import Judge
     from training.features import layer_mix
     from training.features.cache import Features
     from training.fit import teacher
@@ -81,10 +89,9 @@ def train(
         names = [name for name in names if name not in absent]
     names += [f"{FILE_PREFIX}{path.resolve()}" for path in files or ()]
     labelled = training_data.sources(names)
+    unlabelled, spare = training_data.unlabelled(names)
     if target:
         unlabelled = [post.text for post in reader.posts([target])]
-    else:
-        unlabelled = training_data.crisislex.unlabelled if "crisislex" in names else []
     reader.finish()
     training.check_classes(labelled)
 
@@ -93,12 +100,12 @@ def train(
     encoder = Encoder(transformer, layer_mix.learn(labelled.train, means) if learn_mix else None)
     sentences = teacher.load(data.teacher, encoding.device, data.cache) if unlabelled else None
     trained = training.train(
-        encoder,
-        Features.of_words(encoder, data.cache),
+        Judge(encoder, Features.of_words(encoder, data.cache)),
+        _scouts_base(encoding),
         labelled,
         names,
         unlabelled,
-        training_data.crisislex.spare if "crisislex" in names else [],
+        spare,
         teacher.Teacher(sentences, labelled.train) if sentences else None,
         MIXED_SOURCES,
         seed,
@@ -108,6 +115,23 @@ def train(
         trained.baseline.save(baseline_out)
     display.figures("On the validation data", trained.stages)
     print(f"Wrote head {trained.head.version} to {out}")
+
+
+def _scouts_base(encoding: EncoderSettings) -> "Checkpoint | None":
+    """The usual one suits the usual encoder only, and training can do without it."""
+    from model.encoder import checkpoint
+    from training.progress import say
+    from training.scout.tuning import LAYERS
+
+    if encoding.scout == "none" or (encoding.encoder and not encoding.scout):
+        return None
+    try:
+        return checkpoint.load(encoding.scout or SCOUT, None, LAYERS)
+    except TanpriError as error:
+        if encoding.scout:
+            raise
+        say(f"Going on without a scout: {error}")
+        return None
 
 
 @command(Purpose.IMPROVE)

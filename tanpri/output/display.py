@@ -56,7 +56,8 @@ def _detail_lines(event: Mapping[str, Any]) -> list[str]:
     }
     who = {
         "urgency": event.get("urgency") and f"{event['urgency']:.2f}",
-        "people": event.get("people"),
+        "people": event.get("people")
+        and ("at least " if event.get("people_at_least") else "") + str(event["people"]),
         "signs": ", ".join(event.get("signs", ())).replace("_", " "),
         "phone": ", ".join(phone["number"] for phone in event.get("phones", ())),
         "from": event.get("author"),

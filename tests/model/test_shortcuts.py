@@ -37,7 +37,7 @@ def test_a_retweet_is_answered_from_the_cache_with_its_own_offsets(make):
 
 
 def test_the_cache_is_bounded(make, monkeypatch):
-    monkeypatch.setattr("model.findings._CACHED_POSTS", 10)
+    monkeypatch.setattr("model.judging.findings._CACHED_POSTS", 10)
     classifier, texts = make(), list(dict.fromkeys(TEXTS))[:50]
     classifier.classify(texts)
     classifier.classify(texts)

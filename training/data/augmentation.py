@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import regex
 
-from model.details.records import PLACE_KINDS
-from training.data import marked
+from training.data import additions, marked
 from training.data.examples import Example, Marks, Span
 
 # A run of text, and its mark if it has one.
 Piece = tuple[str, str | None]
 
 _COPIES = 1500
-_HASTY_COPIES = 2200
+_HASTY_COPIES = 3000
 _PADDED_COPIES = 900
 _COPIES_AMONG_TWEETS = 1500
 _COPIES_WITH_NAMES = 1200
+_NOISY_COPIES = 9000
 # Training reads only the first passage of a post.
 _PASSAGE_CHARACTERS = 380
 _HASHTAGS = [
@@ -80,7 +80,7 @@ def with_padding(examples: Sequence[Example]) -> list[Example]:
     chooser = random.Random(0)
     others = defaultdict(list)
     for example in examples:
-        if not example.is_request:
+        if not (example.is_request or example.is_safe):
             others[example.lang].append(example)
     padded = []
     for example in chooser.sample(list(examples), min(len(examples), _PADDED_COPIES)):
@@ -109,6 +109,29 @@ def among_tweets(examples: Sequence[Example], tweets: Sequence[Example]) -> list
     return copies
 
 
+def with_noise(examples: Sequence[Example]) -> list[Example]:
+    """Copies with a position, a phone number, hashtags, a name or another case.
+
+    Both classes get them alike, so none of those can decide a verdict.
+    """
+    chooser, copies = random.Random(0), []
+    names = [f"{a} {b}" for given, family in marked.names().values() for a in given for b in family]
+    tags = sorted({tag for e in examples for tag in regex.findall(r"#\w{3,25}", e.text)})
+    stock = additions.Stock(names, tags or _HASHTAGS)
+    # An addition outweighs a short post most.
+    chances = [example.weight / (60 + len(example.text)) for example in examples]
+    for example in chooser.choices(examples, chances, k=min(len(examples), _NOISY_COPIES)):
+        pieces = _pieces(example)
+        kinds = chooser.sample(list(additions.ADDED), chooser.choice([1, 1, 2, 3]))
+        for kind in kinds:
+            place = 0 if chooser.random() < 0.15 else len(pieces)
+            pieces.insert(place, (f" {additions.ADDED[kind](chooser, stock)} ", None))
+        copy = replace(_rebuilt(example, pieces, only_places="name" in kinds), weight=1.0)
+        is_recased = chooser.random() < 0.4
+        copies.append(_retyped(copy, [chooser.choice(additions.CASES)]) if is_recased else copy)
+    return copies
+
+
 def with_names(examples: Sequence[Example]) -> list[Example]:
     """Marked requests with a person's name beside a place, which the tagger must tell from one."""
     chooser, names = random.Random(0), marked.names()
@@ -118,10 +141,11 @@ def with_names(examples: Sequence[Example]) -> list[Example]:
         given, family = names[str(example.lang)]
         name = " ".join([chooser.choice(given), *chooser.sample(family, chooser.choice([1, 1, 2]))])
         pieces = _pieces(example)
-        places = [n for n, (_, kind) in enumerate(pieces) if kind in PLACE_KINDS]
+        places = [n for n, (_, kind) in enumerate(pieces) if kind and Span(0, 0, kind).place]
         edges = [places[0], places[-1] + 1] if places else []
         pieces.insert(chooser.choice([0, len(pieces), *edges]), (f" {name} ", None))
-        copy = _rebuilt(example, pieces)
+        # Whether a name is one more person depends on the rest, so it teaches places alone.
+        copy = _rebuilt(example, pieces, only_places=True)
         copies.append(_retyped(copy, [str.lower]) if chooser.random() < 0.3 else copy)
     return copies
 
@@ -151,10 +175,11 @@ def _pieces(example: Example) -> list[Piece]:
     return [*pieces, (example.text[done:], None)]
 
 
-def _rebuilt(example: Example, pieces: Sequence[Piece]) -> Example:
+def _rebuilt(example: Example, pieces: Sequence[Piece], only_places: bool = False) -> Example:
     text, spans = "", []
     for piece, kind in pieces:
         if kind:
             spans.append(Span(len(text), len(text) + len(piece), kind))
         text += piece
-    return replace(example, text=text, origin="augmented", marks=Marks(tuple(spans), False))
+    marks = example.marks and Marks(tuple(spans), only_places or example.marks.only_places)
+    return replace(example, text=text, origin="augmented", marks=marks)

@@ -1,25 +1,46 @@
 """A labelled text, and the rule for when two texts count as the same."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import regex
 
+from model.details.records import PLACE_KINDS, SIGNS, PlaceKind
 from model.text import words
+
+_PLACE_OF: dict[str, PlaceKind] = {
+    **{kind: kind for kind in PLACE_KINDS},
+    **dict.fromkeys(("flat", "floor", "house", "building", "street"), "address"),
+    **dict.fromkeys(("neighbourhood", "town", "region"), "area"),
+}
 
 
 class Span(NamedTuple):
     start: int
     end: int
-    # A kind of place, "count" or a sign.
+    # The names of its marks, joined by "+". marked_posts/README.md lists them.
     kind: str
+
+    @property
+    def names(self) -> list[str]:
+        return self.kind.split("+")
+
+    @property
+    def place(self) -> PlaceKind | None:
+        return next((_PLACE_OF[name] for name in self.names if name in _PLACE_OF), None)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it names a danger or a need."""
+        return any(name == "need" or name in SIGNS for name in self.names)
 
 
 class Marks(NamedTuple):
     spans: tuple[Span, ...]
-    # Whether its labellers left head counts and signs unmarked.
+    # Whether its labellers left people, needs and signs unmarked.
     only_places: bool
 
     def span_at(self, word: words.Word) -> Span | None:
@@ -41,6 +62,19 @@ class Example:
     # A score to imitate in training, in the place of 0 or 1.
     target: float | None = None
     marks: Marks | None = None
+    # Whether it says that people no longer need help. None where nobody recorded that.
+    is_safe: bool | None = None
+    # Which of its words, by number, should draw the attention.
+    telling: tuple[int, ...] = ()
+
+
+def balanced_weights(examples: Sequence[Example]) -> list[float]:
+    """Each example's weight, scaled so that both classes count alike and the mean is 1."""
+    totals: dict[bool, float] = defaultdict(float)
+    for example in examples:
+        totals[example.is_request] += example.weight
+    scale = len(examples) / max(len(totals), 1)
+    return [scale * example.weight / totals[example.is_request] for example in examples]
 
 
 def text_key(text: str) -> str:

@@ -22,7 +22,7 @@ class Budget(NamedTuple):
     # The part of `train` that the second teacher learns from.
     teacher: int = 220_000
     # Labels and pooled posts, which every job encodes. The newest labels get up to half.
-    live: int = 200_000
+    live: int = 450_000
 
 
 # Model-written posts alone are worth less time.

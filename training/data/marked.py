@@ -1,4 +1,4 @@
-"""The marked posts: model-written, with their places, head counts and signs marked inline."""
+"""The marked posts: model-written, with their places, people and signs marked inline."""
 
 from pathlib import Path
 
@@ -9,13 +9,13 @@ from training.data.public.tables import find_files, read_table
 from training.data.seed import Seed
 
 FOLDER = Path(__file__).with_name("marked_posts")
-REQUEST_KINDS = ("rescue", "terse", "plea", "supplies")
+REQUEST_KINDS = ("rescue", "terse", "plea", "supplies", "report", "missing", "waiting", "form")
 # Whole languages are held out. Lao and Khmer are written without spaces.
 _VALIDATION_LANGUAGES = ("he", "lo", "mr", "pl", "ro")
 _TEST_LANGUAGES = ("el", "hu", "km", "nl", "te")
 # Vague pleas share their words with real ones, and a real one must not be lost to them.
 _WEIGHTS = dict.fromkeys(REQUEST_KINDS, 2.0) | {"vague": 0.3}
-_MARK = regex.compile(r"\{(\w+)\|([^{}]+)\}")
+_MARK = regex.compile(r"\{([\w+]+)\|([^{}]+)\}")
 
 
 def load() -> Seed:
@@ -28,7 +28,11 @@ def load() -> Seed:
             needs = frozenset(filter(None, row["needs"].split(",")))
             is_request = row["kind"] in REQUEST_KINDS
             weight = _WEIGHTS.get(row["kind"], 1.0)
-            example = Example(text, is_request, "marked", path.stem, needs, weight, marks=marks)
+            example = Example(
+                *(text, is_request, "marked", path.stem, needs, weight),
+                marks=marks._replace(only_places=not is_request),
+                is_safe=row["kind"] == "safe",
+            )
             splits.get(path.stem, posts.train).append(example)
     return posts
 

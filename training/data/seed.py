@@ -32,6 +32,9 @@ def load() -> Seed:
     for path in find_files(FOLDER, "*.tsv"):
         for row in read_table(path, ["scenario", "kind", "needs", "text"]):
             needs = frozenset(filter(None, row["needs"].split(",")))
-            example = Example(row["text"], row["kind"] in REQUEST_KINDS, "seed", path.stem, needs)
+            is_request = row["kind"] in REQUEST_KINDS
+            # Thanks may be for a rescue, or for anything else.
+            is_safe = None if row["kind"] == "thanks" else row["kind"] == "safe"
+            example = Example(row["text"], is_request, "seed", path.stem, needs, is_safe=is_safe)
             splits.get(row["scenario"], seed.train).append(example)
     return seed

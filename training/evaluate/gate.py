@@ -1,23 +1,27 @@
 """Decides whether a candidate head may go live. It sees only scores, never a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from training.evaluate.behaviours import Results
+
 Flags = NDArray[np.bool_]
 
 MAX_RECALL_LOSS = 0.02
 MAX_ACCURACY_LOSS = 0.01
 MAX_RATE_FACTOR = 2
-MAX_EXIT_LOSS = 0.01
+MAX_DISMISSED = 0.01
 _MIN_SAMPLE = 30
 # Added to both request counts, so that 1 request against 3 is no explosion.
 _RATE_SMOOTHING = 5
 _MIN_FIXED_LABELS = 2
 _MIN_TEACHER_GAIN = 0.02
+# A lineage that gets less of the suite right was trained for another task.
+_SUITE_APPLIES_FROM = 0.7
 
 
 class Check(BaseModel):
@@ -54,12 +58,30 @@ def judge(
     ]
 
 
-def check_exit(kept: Flags) -> Check:
+def check_dismissal(kept: Flags) -> Check:
     return Check(
-        passed=bool((~kept).sum() <= MAX_EXIT_LOSS * len(kept)),
-        finding=f"The early exit keeps {kept.sum():,} of the {len(kept):,} labelled requests"
-        " that the full head finds.",
+        passed=bool((~kept).sum() <= MAX_DISMISSED * len(kept)),
+        finding=f"Dismissal spares {kept.sum():,} of the {len(kept):,} labelled requests"
+        " that the head finds when it reads in full.",
     )
+
+
+def check_behaviours(candidate: Results, references: Sequence[Results]) -> list[Check]:
+    """A behaviour must pass, or be within a post of each earlier head's, which may have failed."""
+    if all(reference.share_right < _SUITE_APPLIES_FROM for reference in references):
+        return []
+    failed = [
+        Check(
+            passed=False,
+            finding=f"It no longer {now.name}: {now.wrong} of {now.tried} are wrong,"
+            f" against {best} before.",
+        )
+        for now, *before in zip(*(r.behaviours for r in (candidate, *references)), strict=True)
+        if not now.passed and now.wrong > (best := min(one.wrong for one in before)) + 1
+    ]
+    passed = sum(behaviour.passed for behaviour in candidate.behaviours)
+    finding = f"It passes {passed} of {len(candidate.behaviours)} behaviours, and loses none."
+    return failed or [Check(passed=True, finding=finding)]
 
 
 def balanced_accuracy(flags: Flags, truth: Flags) -> float:

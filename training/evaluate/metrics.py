@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from model.head import scoring
 from training.data.examples import Example
 from training.features.encoded import Encoded
+from training.fit.calibration import THRESHOLD
 
 
 def measure(
@@ -38,6 +40,11 @@ def measure(
 def measure_network(network: scoring.Network, data: Encoded, threshold: float) -> dict[str, float]:
     scores = scoring.logits(network, data.features)[:, 0].sigmoid().tolist()
     return measure(data.examples, scores, threshold)
+
+
+def for_manifest(validation: Encoded, scores: NDArray[np.float64]) -> dict[str, float]:
+    figures = measure(validation.examples, scores.tolist(), THRESHOLD)
+    return {f"validation_{name}": value for name, value in figures.items()}
 
 
 def by_language(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Json, ValidationError
 
-from model.details.records import PLACE_KINDS, Location
+from model.details.records import Location
 from model.errors import TanpriError
 from model.text import words
 from training.data.examples import Marks
@@ -43,7 +43,7 @@ class PlaceScore:
             if not word.in_hashtag:
                 span = marks.span_at(word)
                 is_found = any(place.start <= word.start < place.end for place in found)
-                self._words[bool(span and span.kind in PLACE_KINDS), is_found] += 1
+                self._words[bool(span and span.place), is_found] += 1
 
     def figures(self) -> dict[str, float]:
         """Empty if no place was marked."""

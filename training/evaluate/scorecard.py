@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from model.classifier import Classifier
 from training.data.examples import Example, Marks
 from training.evaluate import metrics
+from training.evaluate.behaviours import Behaviour, Suite
 from training.evaluate.places import PlaceScore
-from training.fit.exit import kept_by_exit
 
 
 class Scorecard:
@@ -17,10 +19,9 @@ class Scorecard:
 
     def __init__(self, classifier: Classifier, worst: int) -> None:
         self._classifier, self._worst = classifier, worst
-        transformer, head = classifier.encoder.transformer, classifier.head
-        self._full_depth = Classifier(transformer, head, classifier.threshold)
+        self._in_full = classifier.in_full()
         # Only requests are tagged, and at this threshold every post is one.
-        self._tagging = Classifier(transformer, head, threshold=0)
+        self._tagging = classifier.in_full(threshold=0)
         self.examples: list[Example] = []
         self.scores: list[float] = []
         self.misses: list[tuple[float, str]] = []
@@ -39,11 +40,16 @@ class Scorecard:
         alarms = {*self.false_alarms, *(post for is_request, post in wrong if not is_request)}
         self.misses = heapq.nsmallest(self._worst, misses)
         self.false_alarms = heapq.nlargest(self._worst, alarms)
-        # A post that the exit dismissed, or that has no words, is no request whatever its score.
+        # A post that was dismissed, or that has no words, is no request whatever its score.
         threshold = self._classifier.threshold
         self.scores += [v.score * (v.is_request or v.score < threshold) for v in verdicts]
         self.examples += [replace(example, text="", marks=None) for example in examples]
-        self._check_exit([example.text for example in examples if example.is_request])
+        requests = [(e.text, v) for e, v in zip(examples, verdicts, strict=True) if e.is_request]
+        in_full = self._in_full.classify([text for text, _ in requests])
+        pairs = zip(requests, in_full, strict=True)
+        self._kept_by_exit += [
+            verdict.is_request for (_, verdict), full in pairs if full.is_request
+        ]
 
     def add_marked(self, posts: Sequence[tuple[str, Marks]]) -> None:
         verdicts = self._tagging.classify([text for text, _ in posts])
@@ -71,8 +77,7 @@ class Scorecard:
             "places": self.places.figures() or None,
         }
 
-    def _check_exit(self, requests: Sequence[str]) -> None:
-        verdicts = self._full_depth.classify(requests)
-        found = [text for text, v in zip(requests, verdicts, strict=True) if v.is_request]
-        head, encoder = self._classifier.head, self._classifier.encoder
-        self._kept_by_exit += kept_by_exit(head, encoder, found).tolist()
+
+def behaviours_of(classifier: Classifier, suite: Suite) -> list[Behaviour]:
+    flagged = [verdict.is_request for verdict in classifier.classify(suite.texts)]
+    return suite.results(np.array(flagged)).behaviours

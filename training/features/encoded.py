@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from model.head.manifest import NEEDS
-from training.data.examples import Example
+from training.data.examples import Example, balanced_weights
 from training.features.cache import FeatureSource, Passages
 
 
@@ -51,11 +51,7 @@ class Encoded:
 
     @property
     def weights(self) -> Tensor:
-        """Each example's weight, scaled so that both classes count alike and the mean is 1."""
-        weights = torch.tensor([example.weight for example in self.examples])
-        for members in (self.labels == 0, self.labels == 1):
-            weights[members] /= weights[members].sum()
-        return weights / weights.mean()
+        return torch.tensor(balanced_weights(self.examples))
 
     @property
     def needs(self) -> Tensor:

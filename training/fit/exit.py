@@ -1,4 +1,4 @@
-"""Trains a head's early exit to imitate that head, and sets its threshold."""
+"""Trains the early exit of a head that has no scout, and sets its threshold."""
 
 import random
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ def with_exit(
     texts = [example.text for example in train.examples] + unlabelled.texts
     held = np.array([False] * len(train) + list(map(is_held_out, unlabelled.texts)))
     weights = [example.weight for example in train.examples] + [1.0] * len(unlabelled.texts)
-    rows = [ids[:PASSAGE_TOKENS] for ids in _token_ids(encoder, texts)]
+    rows = [ids[:PASSAGE_TOKENS] for ids in encoder.token_ids(texts)]
     used = [index for index, row in enumerate(rows) if row and not held[index]]
 
     torch.manual_seed(seed)
@@ -65,7 +65,7 @@ def with_exit(
 
     flagged = np.flatnonzero(held & (scores >= head.manifest.threshold).numpy())
     seen = {example.lang for example in train.examples}
-    found = list(compress(validation.examples, found_requests(head, validation)))
+    found = list(compress(validation.examples, _found_requests(head, validation)))
     groups = (
         ([example.text for example in found if example.lang in seen], _REQUESTS_BELOW),
         ([example.text for example in found if example.lang not in seen], _REQUESTS_BELOW),
@@ -77,10 +77,10 @@ def with_exit(
         if group
     ]
     threshold = float(min(_HIGHEST_THRESHOLD, *limits)) if limits else 0.0
-    return Head.create(head.network, head.manifest, Exit(network, round(threshold, 6)), head.tagger)
+    return head.changed(exit=Exit(network, round(threshold, 6)))
 
 
-def found_requests(head: Head, data: Encoded) -> NDArray[np.bool_]:
+def _found_requests(head: Head, data: Encoded) -> NDArray[np.bool_]:
     """Which examples are requests that the full head flags."""
     flagged = _head_scores(head, data.features) >= head.manifest.threshold
     return (flagged & data.labels.bool()).numpy()
@@ -95,17 +95,13 @@ def kept_by_exit(head: Head, encoder: Encoder, texts: Sequence[str]) -> NDArray[
 def exit_scores(
     network: ExitNetwork, encoder: Encoder, texts: Sequence[str]
 ) -> NDArray[np.float64]:
-    ids, embeddings = _token_ids(encoder, texts), encoder.transformer.embeddings
+    ids, embeddings = encoder.token_ids(texts), encoder.transformer.embeddings
     chunks = (ids[first : first + 512] for first in range(0, len(ids), 512))
     return np.array([score for chunk in chunks for score in network.scores(embeddings, chunk)])
 
 
 def _head_scores(head: Head, posts: Sequence[Sequence[Tensor]]) -> Tensor:
     return scoring.logits(head.network, posts)[:, 0].sigmoid()
-
-
-def _token_ids(encoder: Encoder, texts: Sequence[str]) -> list[list[int]]:
-    return [encoding.ids for encoding in encoder.tokenise(list(map(encoder.read, texts)))]
 
 
 def _fit(

@@ -1,60 +1,70 @@
-"""Shifts a retrained network's scores, so that it finds as many requests as earlier heads did."""
+"""Shifts a retrained head's scores, so that it finds as many requests as earlier heads did."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
-from model.head import scoring
+from model.head.correction import logit_of
 from model.head.file import Head
-from model.head.network import AttentionNetwork
-from training.correction.offline import correction_from, evidence_from, scores_of
+from model.head.manifest import JointRecord
 from training.correction.regression import Vector
-from training.features.cache import Passages
-from training.features.encoded import Encoded, Unlabelled
+from training.data.examples import Example
+from training.evaluate.judge import Judge
+from training.fit.calibration import rescale
+from training.scout.placing import with_record
 
 _ROUNDING = 1e-3
 
 
-@torch.no_grad()
-def hold_recall(
-    network: AttentionNetwork,
+def holding_recall(
+    candidate: Head,
     earlier: Sequence[Head],
-    validation: Encoded,
-    sample: Unlabelled,
-    labels: Encoded,
-) -> None:
-    """`earlier` ends with the live head, whose spread of scores the network also gets.
+    judge: Judge,
+    validation: Sequence[Example],
+    sample: Sequence[str],
+    labels: Sequence[Example],
+) -> Head:
+    """`earlier` ends with the live head, whose spread of scores the candidate also gets.
 
-    Most labels correct false alarms, and left alone they would teach it to flag less.
+    Most labels correct false alarms, and most pseudo-labels say "other". Left alone, either would
+    teach it to flag less.
     """
-    live = earlier[-1]
-    spreads = [_logits(one, validation.features).std() for one in (live.network, network)]
+    live, texts = earlier[-1], [example.text for example in validation]
+    spreads = [judge.read(head, texts).logits.std() for head in (live, candidate)]
     slope = float(spreads[0] / max(spreads[1], _ROUNDING))
-    network.output.weight[0] *= slope
-    network.output.bias[0] *= slope
 
     # Each set of posts, with the chance that each is a request.
-    sets = [(validation.features, validation.labels.double().numpy())]
-    if sample.texts and len(set(labels.labels.tolist())) == 2:
-        evidence = evidence_from(live.network, sample.texts, sample.features)
-        sets.append((sample.features, scores_of(evidence, correction_from(live, labels))))
+    sets = [(texts, np.array([float(example.is_request) for example in validation]))]
+    if sample and len({label.is_request for label in labels}) == 2:
+        sets.append((list(sample), judge.read(live, sample).scores(judge.correction(live, labels))))
     cuts = []
     for posts, chances in sets:
-        found = max(chances[_logits(h.network, posts) >= _origin(h)].sum() for h in earlier)
-        logits = _logits(network, posts)
-        order = np.argsort(-logits)
-        enough = np.searchsorted(chances[order].cumsum(), found - _ROUNDING)
-        # Half way to the next request, so that no rounding moves a post across.
-        below = logits[order[enough + 1 :]][chances[order[enough + 1 :]] > 0]
-        last = logits[order[enough]]
-        cuts.append((last + below[0]) / 2 if len(below) else min(last - 1, _origin(live)))
-    network.output.bias[0] += _origin(live) - float(min(cuts))
+        found = max(chances[judge.read(h, posts).logits >= _origin(h)].sum() for h in earlier)
+        logits = slope * judge.read(candidate, posts).logits
+        cuts.append(_cut(logits, chances, found, _origin(live)))
+    return _rescaled(candidate, slope, _origin(live) - min(cuts))
 
 
-def _logits(network: AttentionNetwork, posts: Sequence[Passages]) -> Vector:
-    return scoring.logits(network, posts)[:, 0].double().numpy()
+def _cut(logits: Vector, chances: Vector, found: float, origin: float) -> float:
+    """The logit above which that many requests are found."""
+    order = np.argsort(-logits)
+    enough = np.searchsorted(chances[order].cumsum(), found - _ROUNDING)
+    # Half way to the next request, so that no rounding moves a post across.
+    below = logits[order[enough + 1 :]][chances[order[enough + 1 :]] > 0]
+    last = logits[order[enough]]
+    return float((last + below[0]) / 2 if len(below) else min(last - 1, origin))
+
+
+def _rescaled(head: Head, slope: float, bias: float) -> Head:
+    if head.scout:
+        old = head.scout.record.joint
+        weights = {"scout": slope * old.scout, "head": slope * old.head}
+        return with_record(head, joint=JointRecord(**weights, bias=slope * old.bias + bias))
+    network = copy.deepcopy(head.network)
+    rescale(network, slope, bias)
+    return head.changed(network)
 
 
 def _origin(head: Head) -> float:
-    return float(torch.tensor(head.manifest.threshold).logit(_ROUNDING))
+    return logit_of(min(max(head.manifest.threshold, _ROUNDING), 1 - _ROUNDING))

@@ -9,7 +9,6 @@ from model.head import scoring
 from model.head.file import Head
 from model.head.manifest import EncoderRecord, Manifest
 from model.head.network import AttentionNetwork
-from training.evaluate import metrics
 from training.features.encoded import Encoded, Unlabelled
 from training.fit import calibration, needs
 from training.fit.networks import fit_realigned, fit_task
@@ -70,16 +69,5 @@ def make_head(
         threshold=calibration.THRESHOLD,
         need_thresholds=needs.thresholds(network, validation),
         source_data=source_data,
-        metrics=_metrics(network, validation),
     )
     return Head.create(network, manifest)
-
-
-def make_child(network: AttentionNetwork, parent: Head, validation: Encoded) -> Head:
-    changes = {"parent": parent.version, "metrics": _metrics(network, validation)}
-    return Head.create(network, parent.manifest.model_copy(update=changes), tagger=parent.tagger)
-
-
-def _metrics(network: AttentionNetwork, validation: Encoded) -> dict[str, float]:
-    figures = metrics.measure_network(network, validation, calibration.THRESHOLD)
-    return {f"validation_{name}": value for name, value in figures.items()}

@@ -111,7 +111,9 @@ def _fit(
             rows += [_of_like_length(row, target, shuffler) for row in rows[::2]]
             logits, loss = model.train_step(*pad(rows), labelled=len(batch))
         else:
-            logits, loss = model(*pad(rows))[0], torch.zeros(())
+            logits, attention = model(*pad(rows))
+            telling = [train.examples[index].telling for index in batch]
+            loss = recipe.focus_weight * _focus_loss(attention, telling, list(map(len, rows)))
         loss = loss + cross_entropy(logits[:, 0], targets[batch], weights[batch])
         return loss + recipe.needs_weight * _needs_loss(logits[:, 1:], true_needs[batch])
 
@@ -129,6 +131,20 @@ def _fit(
             break
     model.load_state_dict(best_weights)
     model.eval()
+
+
+def _focus_loss(attention: Tensor, telling: Sequence[Sequence[int]], sizes: list[int]) -> Tensor:
+    """Is least when a post's telling words share its attention evenly."""
+    places = [
+        (row, word, 1 / len(words))
+        for row, words in enumerate(telling)
+        for word in words
+        if word < sizes[row]
+    ]
+    if not places:
+        return torch.zeros(())
+    rows, words, shares = map(torch.tensor, zip(*places, strict=True))
+    return -(shares * attention[rows, words].clamp_min(1e-6).log()).sum() / len(telling)
 
 
 def _needs_loss(logits: Tensor, truth: Tensor) -> Tensor:

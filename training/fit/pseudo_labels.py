@@ -1,12 +1,19 @@
 """Turns confident scores on unlabelled posts into training examples."""
 
 import random
+import zlib
+from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from training.data.examples import Example
+from model.head.correction import Correction
+from training.data.examples import Example, text_key
+from training.evaluate.judge import Judged
 from training.features.encoded import Encoded, Unlabelled
+
+_HELD_OUT_ONE_IN = 6
 
 
 def blend(teacher: Tensor, m1: Tensor) -> Tensor:
@@ -19,6 +26,39 @@ def blend(teacher: Tensor, m1: Tensor) -> Tensor:
         return teacher
     rescaled = (m1 - m1.mean()) / m1.std() * teacher.std() + teacher.mean()
     return torch.lerp(teacher, rescaled, agreement / 2)
+
+
+def agreed(judged: Judged, correction: Correction | None, teacher: Tensor | None = None) -> Tensor:
+    """Each post's score, or a half where the two readers take different sides.
+
+    Where `teacher` has a logit, it leads.
+    """
+    scores = torch.tensor(judged.scores(correction)).float()
+    logits = scores.logit(1e-6)
+    if judged.head.scout:
+        joint = judged.head.scout.record.joint
+        gaps = joint.scout * judged.scout_logits[:, -1] - joint.head * judged.head_logits
+        # The joint logit is the readers' mean, and each lies this far from it.
+        scores[torch.tensor(gaps - np.median(gaps) if len(gaps) else gaps).abs() > logits.abs()] = (
+            0.5
+        )
+    if teacher is not None and (taught := ~teacher.isnan()).any():
+        scores[taught] = blend(teacher[taught], logits[taught]).sigmoid()
+    return scores
+
+
+def held_out(texts: Sequence[str]) -> list[str]:
+    """Those that the scout does not learn from, so that they can set its margins."""
+    return list(filter(_is_held_out, texts))
+
+
+def for_the_scout(target: Unlabelled, scores: Tensor, confidence: float) -> list[Example]:
+    """Every confident post, of either class, that is not held out."""
+    return [
+        Example(text, score > 0.5, "pseudo-label", lang)
+        for text, lang, score in zip(target.texts, target.langs, scores.tolist(), strict=True)
+        if max(score, 1 - score) > confidence and not _is_held_out(text)
+    ]
 
 
 def pseudo_label(target: Unlabelled, scores: Tensor, confidence: float, seed: int) -> Encoded:
@@ -35,3 +75,7 @@ def pseudo_label(target: Unlabelled, scores: Tensor, confidence: float, seed: in
         ],
         [target.features[index] for index in chosen],
     )
+
+
+def _is_held_out(text: str) -> bool:
+    return zlib.crc32(text_key(text).encode()) % _HELD_OUT_ONE_IN == 0

@@ -25,12 +25,14 @@ class Recipe:
     patience: int | None = 1
     max_words: int | None = None
     needs_weight: float = 1.0
+    # Of the loss that draws the attention to the words that name a danger or a need.
+    focus_weight: float = 0.0
     confidence: float = 0.7
     realignment: Realignment = field(default_factory=Realignment)
 
 
 # For `tanpri train`. The defaults stay as the paper's table was measured with them.
-MIXED_SOURCES = Recipe(dropout=0.2, max_epochs=5)
+MIXED_SOURCES = Recipe(dropout=0.2, max_epochs=5, focus_weight=0.15)
 
 PAPER = Recipe(
     # As wide as the LSTM's gates, so it restricts nothing. It makes a step several times cheaper.

@@ -7,6 +7,7 @@ from model.loading import encoder_for, transformer_for
 from stream.formats.files.training_data import training_data_for
 from stream.settings import DataSettings, FileSettings, HeadSettings, JobSettings
 from training.data.live_data import LiveData
+from training.evaluate.judge import Judge
 from training.evaluate.report import Report
 from training.features.cache import Features
 from training.fit import teacher
@@ -34,9 +35,8 @@ class Job:
         device, cache = self.model.device, self.data.cache
         encoder = encoder_for(live, transformer_for(live, self.model.encoder, device, "auto"))
         retraining = Retraining(
-            encoder,
-            Features.of_words(encoder, cache),
-            teacher.load(self.data.teacher, device, cache, "auto") if data.posts else None,
+            Judge(encoder, Features.of_words(encoder, cache), self.model.scout),
+            lambda: teacher.load(self.data.teacher, device, cache, "auto"),
             training_data_for(self.data, self.reading),
             replace(RECIPE, confidence=self.settings.confidence),
         )

@@ -34,6 +34,7 @@ function button(text, route, body, question) {
 }
 
 byId("model-tab").append(
+  el("div", { id: "upgrade" }),
   el("div", { id: "held" }),
   el(
     "div",
@@ -83,6 +84,7 @@ export async function refresh() {
   byId("rollback").disabled = !model.previous;
   const latest = !isWorking && versions.find(({ report }) => report);
   const isNews = latest && latest.report.decision === model.lastJob?.decision;
+  redraw("upgrade", model.upgrade, upgradeNotice);
   redraw("held", [model.autoPromotes, model.isHeld], heldNotice);
   redraw("outcome", [isNews && latest, live], () => (isNews ? [...inPlainWords(latest), waits(latest) && makeLive(latest)] : []));
   redraw("correction-switch", [correction.isOn, correction.isRolledBack], () => [
@@ -92,6 +94,12 @@ export async function refresh() {
   redraw("people", people, () => (people.length ? people.map(person) : [el("li", {}, "Nobody yet.")]));
   redraw("corrections", [correction.version, correction.history], () => (correction.history.length ? correction.history.map(moment) : [el("li", {}, "None yet.")]));
   redraw("history", [live, versions, changes], history);
+}
+
+function upgradeNotice() {
+  if (!model.upgrade) return [];
+  const why = "This Tanpri comes with a newer model than the one that is live. Your labels correct it too, and you can roll back.";
+  return [el("div", { className: "card" }, el("p", {}, why), button("Use the newer model", "promote", { version: model.upgrade }))];
 }
 
 function heldNotice() {

@@ -49,6 +49,7 @@ class ModelTab:
         return {
             "live": live,
             "previous": registry.previous(),
+            "upgrade": registry.upgrade(),
             "autoPromotes": registry.auto_promotes(),
             "isHeld": switches.held,
             "versions": list(map(self._version, islice(reversed(registry.versions()), _SHOWN))),

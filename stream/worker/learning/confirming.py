@@ -17,8 +17,7 @@ from stream.worker.learning.publisher import Publisher
 
 def confirmed_events(posts: Sequence[Post], classifier: Classifier) -> list[Event]:
     """At a threshold of 0 every post is a request, and so gets its needs and its places."""
-    transformer, head = classifier.encoder.transformer, classifier.head
-    accepting = Classifier(transformer, head, threshold=0, describer=classifier.describer)
+    accepting = classifier.in_full(threshold=0)
     return [
         events.rescored(event, 1.0, classifier.correction_version, confirmed=True)
         for event in judge(posts, accepting)

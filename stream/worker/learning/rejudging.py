@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from model.classifier import Classifier
+from model.head.correction import Evidence, score_of
 from stream import events
 from stream.events import Event
 from stream.learning.pool import Pooled
@@ -12,6 +13,7 @@ from stream.worker.learning.recent import RecentPost
 
 # New posts come first, so one round encodes only this many old ones.
 _ENCODED_AT_ONCE = 32
+_DISMISSED_FOR_ONE = 6
 # Every label moves every score a little, and subscribers should not hear of each.
 _WORTH_PUBLISHING = 0.15
 _WORTH_POOLING = 0.05
@@ -27,14 +29,13 @@ class Settled(NamedTuple):
 
 def rejudge(stale: Sequence[RecentPost], classifier: Classifier) -> list[Settled]:
     """Settles as many of the posts as one round has time for, the first ones first."""
-    head, correction = classifier.head.version, classifier.correction
+    correction = classifier.correction
     _gather_evidence(stale, classifier)
     settled, found = [], []
     for recent in stale:
-        if recent.evidence is None or recent.evidence[0] != head:
+        if (evidence := _evidence(recent, classifier)) is None:
             continue
-        evidence, event = recent.evidence[1], None
-        score = round(correction.score(evidence) if correction else evidence.own_score, 4)
+        score, event = round(score_of(evidence, correction), 4), None
         confirmed = correction is not None and correction.confirms(evidence)
         if recent.request is None and score >= classifier.threshold:
             found.append(recent)
@@ -65,18 +66,30 @@ def for_the_pool(settled: Sequence[Settled], threshold: float) -> list[Pooled]:
     return [Pooled.of(recent.post, score, threshold) for recent, score in moved[:_POOLED_AT_ONCE]]
 
 
+def _evidence(recent: RecentPost, classifier: Classifier) -> Evidence | None:
+    """The scout's estimate will do for as long as it would still dismiss the post."""
+    if recent.evidence is None or recent.evidence[0] != classifier.head.version:
+        return None
+    known = recent.evidence[1]
+    may_pass = (
+        known.margin and score_of(known.at_best, classifier.correction) >= classifier.threshold
+    )
+    return None if may_pass else known
+
+
 def _gather_evidence(stale: Sequence[RecentPost], classifier: Classifier) -> None:
     head = classifier.head.version
-    lacking = [r for r in stale if r.evidence is None or r.evidence[0] != head]
+    lacking = [r for r in stale if _evidence(r, classifier) is None]
     encoded = 0
     for first in range(0, len(lacking), _ENCODED_AT_ONCE):
         some = lacking[first : first + _ENCODED_AT_ONCE]
-        before = classifier.routes["full"]
-        found = classifier.evidence([recent.post.text for recent in some])
+        before = classifier.routes.copy()
+        found = classifier.evidence([recent.post.text for recent in some], estimated=True)
         for recent, evidence in zip(some, found, strict=True):
             recent.evidence = head, evidence
         # Those in the cache cost little, and do not count in full.
-        encoded += 1 + classifier.routes["full"] - before
+        read = classifier.routes - before
+        encoded += 1 + read["full"] + read["dismissed"] // _DISMISSED_FOR_ONE
         if encoded >= _ENCODED_AT_ONCE:
             return
 

@@ -1,26 +1,18 @@
 import pytest
 
 from model.details.mentions import mentions
-from model.details.records import PLACE_KINDS, SIGNS
-from model.details.tagger import Tag
+from model.details.tagger import tags_of
 from model.text.words import read
 from training.data.marked import unmark
+from training.fit.marks import truth_of
 
 
-def found_in(marked):
+def found_in(marked, version=3):
     """What a tagger that made no mistake would give."""
     text, marks = unmark(marked)
-    reading, tags, previous = read(text), {}, None
-    for word in reading.words:
-        if span := marks.span_at(word):
-            kinds = [span.kind == kind for kind in PLACE_KINDS]
-            signs = [span.kind] if span.kind in SIGNS else []
-            is_count = span.kind == "count"
-            tags[word.read_start] = Tag(
-                kinds if any(kinds) else None, span != previous, is_count, signs
-            )
-        previous = span
-    return mentions(text, reading, tags)
+    reading = read(text, version)
+    truth = truth_of(reading.words, marks).nan_to_num().numpy()
+    return mentions(text, reading, tags_of([reading.words], [truth]))
 
 
 def test_places_side_by_side_stay_apart_and_keep_their_spelling():
@@ -48,10 +40,39 @@ def test_places_side_by_side_stay_apart_and_keep_their_spelling():
         ("ring {count|5550100123}", None),
         ("{count|several} people", None),
         ("nobody is counted", None),
+        ("{person|Mother} and {count|3} children", 4),
+        ("my {pair|parents} and {person|me}, please get {person|me} out", 3),
+        ("{street|Mannerheimintie} {house+count|160}, {count|two} children", 2),
+        ("{count|50} people on the roof. I repeat, {count|50} people", 50),
+        ("{count|50} people here, all {count|50} need water", 50),
+        ("{count|2} adults and {count|2} children", 4),
+        ("{count|5} people: {count|2} adults and {count|3} children", 5),
+        ("{count|2} adults and {count|umpteen} children", None),
     ],
 )
 def test_the_head_count(marked, people):
     assert found_in(marked).people == people
+
+
+def test_people_who_are_not_counted_make_it_at_least():
+    found = [found_in(f"{start} {{count|3}} kids") for start in ("stuck {more|with}", "there are")]
+    assert [(one.people, one.people_at_least) for one in found] == [(3, True), (3, False)]
+    assert not found_in("my {more|family} is stuck").people_at_least
+
+
+def test_the_parts_of_an_address_make_one_place():
+    found = found_in("{flat|Apt 4B}, {house|12} {street|Mill Rd} {town|Eastfield}")
+    assert [place.text for place in found.locations] == ["Apt 4B, 12 Mill Rd", "Eastfield"]
+    assert [(part.kind, part.text) for part in found.parts] == [
+        ("flat", "Apt 4B"),
+        ("house", "12"),
+        ("street", "Mill Rd"),
+        ("town", "Eastfield"),
+    ]
+
+
+def test_an_older_head_never_counts_a_phone_number():
+    assert found_in("{count|3} kids, ring {count|713} 555 0194", version=2).people == 3
 
 
 def test_each_sign_is_given_once():

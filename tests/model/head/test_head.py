@@ -44,7 +44,7 @@ def test_a_damaged_head_is_refused(tiny_head, damage):
 def test_a_head_of_a_later_format_asks_for_a_newer_tanpri(tiny_head):
     head = Head.load(tiny_head)
     with pytest.raises(TanpriError, match="needs a newer Tanpri"):
-        Head.create(head.network, head.manifest.model_copy(update={"format_version": 3}))
+        Head.create(head.network, head.manifest.model_copy(update={"format_version": 4}))
 
 
 @pytest.mark.parametrize("half", ["float16", "bfloat16"])

@@ -63,7 +63,7 @@ def test_word_spans_are_ordered_and_within_the_post(post):
 
 def test_keywords_are_distinct_and_never_numbers():
     post = "+509 555-0100 tel5550100 Water water tents"
-    words, weights = read(post).words, [0.3, 0.25, 0.2, 0.1, 0.09, 0.06]
+    words, weights = read(post, version=2).words, [0.3, 0.25, 0.2, 0.1, 0.09, 0.06]
     attention = {word.read_start: weight for word, weight in zip(words, weights, strict=True)}
     weighed = keywords.weigh(post, words, attention)
     assert [(k.word, k.weight) for k in keywords.top(weighed, words)] == [
@@ -75,7 +75,7 @@ def test_keywords_are_distinct_and_never_numbers():
 @pytest.mark.parametrize(
     ("post", "heaviest"),
     [
-        ("#Rubble my aunt is under the house #quake #Rubble", "my"),
+        ("#Rubble my aunt is under the house #quake #Rubble", "aunt"),
         ("my aunt is under the #Rubble of the house #quake", "Rubble"),
         ("help us #Rubble", "Rubble"),
     ],

@@ -47,7 +47,7 @@ def evaluate(head_file, folder, posts, *flags):
 def test_a_fitted_tagger_travels_in_the_head_file_and_reads_context(head_file, tiny_classifier):
     head = Head.load(head_file)
     [verdict] = tiny_classifier.with_head(head).classify(["we are 3 here 7 street water boat"])
-    assert head.manifest.format_version == 2
+    assert head.manifest.format_version == 3
     assert [(place.text, place.kind) for place in verdict.locations] == [("7 street", "address")]
     assert (verdict.people, verdict.signs) == (3, ["trapped"])
 

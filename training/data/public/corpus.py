@@ -57,4 +57,6 @@ def _pairs(rows: list[dict[str, str]], excluded: set[str]) -> Pairs:
 
 def _example(row: dict[str, str], column: str, origin: str, lang: str | None) -> Example:
     needs = {need for need, names in _NEED_COLUMNS.items() if any(row[n] == "1" for n in names)}
-    return Example(row[column], row["request"] == "1", origin, lang, frozenset(needs))
+    is_request = row["request"] == "1"
+    is_safe = False if is_request else None
+    return Example(row[column], is_request, origin, lang, frozenset(needs), is_safe=is_safe)

@@ -11,6 +11,8 @@ from training.data.public.tables import find_files, read_table
 
 FILES = "*-tweets_labeled.csv"
 _RESERVED_EVENTS = ("Costa_Rica", "Alberta", "Bohol", "Megantic")
+# TREC-IS measures heads on the calls for rescue from this one.
+_LEFT_OUT_EVENT = "Philipinnes_floods"
 _MAY_HOLD_REQUESTS = ("Donations and volunteering", "Affected individuals", "Not labeled")
 # Crowd workers also filed some pleas under other types. Those must not become negatives.
 PLEA = regex.compile(
@@ -27,7 +29,7 @@ _UNLABELLED = 2000
 class CrisisLex:
     negatives: list[Example]
     unlabelled: list[str]
-    # The rest, on which the early exit learns what the head dismisses.
+    # The rest, on which a head learns what it can dismiss.
     spare: list[str]
     # The benchmark workload. Nothing is trained on these events.
     reserved: list[str]
@@ -37,6 +39,8 @@ def load(folder: Path) -> CrisisLex:
     reserved_rows: list[dict[str, str]] = []
     rows: list[dict[str, str]] = []
     for path in find_files(folder, FILES):
+        if _LEFT_OUT_EVENT in path.name:
+            continue
         is_reserved = any(event in path.name for event in _RESERVED_EVENTS)
         table = read_table(path, ["Tweet Text", "Information Type"])
         (reserved_rows if is_reserved else rows).extend(table)

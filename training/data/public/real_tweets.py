@@ -13,6 +13,8 @@ from training.data.public.tweets import Split
 
 IDRISI_FILES = "places-??.jsonl"
 ECUADOR_FILE = "ecuador.jsonl"
+CHATTER_FILE = "chatter.jsonl"
+_MEASURING_FILES = ("trec-is.jsonl", "nepal-needs.jsonl", "harvey-addresses.jsonl")
 # Nothing is trained on these. Two of them are also HumAID's training files.
 HELD_OUT_EVENTS = (
     "hurricane_harvey_2017",
@@ -35,6 +37,7 @@ _ADDRESSES = (
 )
 _LANDMARKS = ("POI", "HUMAN_MADE", "NATURAL", "ORGANISATION")
 _SAMPLE: dict[str | None, int] = {"en": 2500, "ar": 1200, "es": 1500}
+_CHATTER_SAMPLE = 4000
 
 
 def idrisi(folder: Path) -> list[Example]:
@@ -55,6 +58,22 @@ def ecuador(folder: Path) -> list[Example]:
         for row in _rows(folder, ECUADOR_FILE)
         if not row["category"].startswith(_MAY_HOLD_REQUESTS)
     )
+
+
+def chatter(folder: Path) -> list[Example]:
+    """A sample of everyday posts, which come from no disaster."""
+    others = [Example(r["text"], False, "chatter", r["lang"]) for r in _rows(folder, CHATTER_FILE)]
+    return random.Random(0).sample(others, min(len(others), _CHATTER_SAMPLE))
+
+
+def all_of_ecuador(folder: Path) -> list[str]:
+    return [row["text"] for row in _rows(folder, ECUADOR_FILE)]
+
+
+def keys_that_measure(folder: Path) -> set[str]:
+    """Some of these tweets are in the training sets too."""
+    paths = [path for name in _MEASURING_FILES for path in folder.rglob(name)]
+    return {text_key(row["text"]) for path in paths for row in read_json_lines(path)}
 
 
 def harvey_addresses(folder: Path) -> list[Example]:

@@ -23,13 +23,20 @@ class Finding(NamedTuple):
     scores: Sequence[float]
     # The attention on the words that start at these places in the reading.
     attention: dict[int, float]
-    # None if the exit dismissed the post.
+    # None if the early exit dismissed the post.
     evidence: Evidence | None = None
     # None unless the post was a request when it was read.
     tags: Tags | None = None
+    says_safe: bool = False
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether the encoder read the post."""
+        return self.evidence is not None and not self.evidence.margin
 
     def score(self, correction: Correction | None) -> float:
-        if correction and self.evidence and self.attention:
+        has_no_words = self.is_deep and not self.attention
+        if correction and self.evidence and not has_no_words:
             return round(correction.score(self.evidence), 4)
         return round(self.scores[0], 4)
 

@@ -1,0 +1,1 @@
+"""Takes posts through the readers, and spares them what need not be read."""

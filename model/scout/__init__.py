@@ -1,0 +1,1 @@
+"""The scout: a small, fine-tuned encoder that reads every post first."""

@@ -1,0 +1,1 @@
+"""Fine-tunes the scout, and sets it beside the other reader."""
