@@ -62,11 +62,14 @@ class Feed:
 
     def _posts(self, count: int) -> list[tuple[bytes, bytes]]:
         self.sent += count
-        return [
-            (b"%d" % n, _post(str(n), tiny.OTHER if n % self._one_in else tiny.REQUEST))
-            for n in range(self.sent - count, self.sent)
-        ]
+        return [(b"%d" % n, self._numbered(n)) for n in range(self.sent - count, self.sent)]
+
+    def _numbered(self, number: int) -> bytes:
+        """Some are direct messages and some are long, so that faults meet every queue."""
+        text = tiny.OTHER if number % self._one_in else tiny.REQUEST
+        padding = " " * 3000 * (number % 101 == 0)
+        return _post(str(number), text + padding, "sms" if number % 7 == 0 else "plain")
 
 
-def _post(post_id: str, text: str) -> bytes:
-    return json.dumps({"id": post_id, "text": text}).encode()
+def _post(post_id: str, text: str, platform: str = "plain") -> bytes:
+    return json.dumps({"platform": platform, "id": post_id, "text": text}).encode()
