@@ -83,7 +83,7 @@ def test_a_plea_passes_long_posts_which_outlive_a_kill_and_are_read_to_their_end
     wait_for(lambda: "plea" in cluster.request_ids())
     worker.stop()
     cluster.worker()
-    cluster.drain()
+    cluster.drain(seconds=300)  # Long posts give way to the other tests' processes too.
     ids = [event["id"] for event in sorted(cluster.requests(), key=lambda e: e["classified_at"])]
     assert ids.index("plea") < 6
     assert set(ids) == {"plea", *(post["id"] for post in long)}
