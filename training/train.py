@@ -64,7 +64,8 @@ def train(
 ) -> Trained:
     """Without target text there is nothing to adapt to, and the baseline stands in for M2.
 
-    `base` is the scout's base model, if it is to have one. `spare` is more unlabelled text.
+    `base` is the scout's base model, if it is to have one. `spare` is more unlabelled text, for the
+    early exit of a head that has none.
     """
     encoder, features = judge.encoder, judge.features
     scout = base and tuning.new_scout(base, encoder, seed)
@@ -93,10 +94,10 @@ def train(
     )
     marked = task.train + Encoded.of(with_names(source.train), features)
     head = head.changed(tagger=fit_tagger(encoder, marked, seed))
-    unlabelled = Unlabelled.of([*target, *spare], features)
     if base and scout:
-        head = with_scout(head.changed(scout=scout), base, judge, source.train, task, unlabelled)
+        head = with_scout(head.changed(scout=scout), base, judge, source.train, task)
     else:
+        unlabelled = Unlabelled.of([*target, *spare], features)
         head = with_exit(head, encoder, task.train, task.validation, unlabelled, seed=seed)
     scores = judge.read(head, task.validation.texts).scores()
     if scout:
@@ -113,7 +114,6 @@ def with_scout(
     judge: Judge,
     examples: Sequence[Example],
     task: method.Task,
-    unlabelled: Unlabelled,
     recipe: tuning.ScoutRecipe = tuning.FROM_ITS_BASE,
 ) -> Head:
     """Tunes the head's new scout, and sets it beside the attention network."""
@@ -123,6 +123,4 @@ def with_scout(
         scout=tuning.tune(head.scout, base, judge.encoder, lessons, recipe, task.seed)
     )
     head = placing.with_joint(task.validation, judge.read(head, task.validation.texts))
-    known = {example.text for example in examples}
-    unlearnt = [text for text in unlabelled.texts if text not in known]
-    return placing.with_margins(judge.read(head, task.validation.texts + unlearnt))
+    return placing.with_margins(judge.read(head, task.validation.texts + task.target.texts))

@@ -14,7 +14,7 @@ from training.data.augmentation import (
     with_noise,
     with_padding,
 )
-from training.data.examples import Example, distinct, is_held_out, text_key
+from training.data.examples import Example, is_held_out, text_key
 from training.data.public import corpus, crisislex, download, real_tweets
 
 NO_CORPUS = Path("none")
@@ -79,11 +79,9 @@ class TrainingData:
 
     def unlabelled(self, names: Sequence[str]) -> tuple[list[str], list[str]]:
         """The default target of a head with these sources, and more real tweets besides."""
-        target, spare = [], []
-        if "crisislex" in names:
-            target, spare = self.crisislex.unlabelled, self.crisislex.spare
-        if "ecuador" in names and self.corpus_folder:
-            spare = [*spare, *distinct(real_tweets.all_of_ecuador(self.corpus_folder))]
+        if "crisislex" not in names:
+            return [], []
+        target, spare = self.crisislex.unlabelled, self.crisislex.spare
         return list(filter(self._is_free, target)), list(filter(self._is_free, spare))
 
     def has(self, name: str) -> bool:

@@ -29,7 +29,7 @@ _UNLABELLED = 2000
 class CrisisLex:
     negatives: list[Example]
     unlabelled: list[str]
-    # The rest, on which a head learns what it can dismiss.
+    # The rest, on which an early exit learns what its head dismisses.
     spare: list[str]
     # The benchmark workload. Nothing is trained on these events.
     reserved: list[str]

@@ -66,10 +66,6 @@ def chatter(folder: Path) -> list[Example]:
     return random.Random(0).sample(others, min(len(others), _CHATTER_SAMPLE))
 
 
-def all_of_ecuador(folder: Path) -> list[str]:
-    return [row["text"] for row in _rows(folder, ECUADOR_FILE)]
-
-
 def keys_that_measure(folder: Path) -> set[str]:
     """Some of these tweets are in the training sets too."""
     paths = [path for name in _MEASURING_FILES for path in folder.rglob(name)]
