@@ -137,7 +137,7 @@ class Classifier:
             confirmed=is_request
             and self.correction is not None
             and self.correction.confirms(finding.evidence),
-            safe=finding.says_safe,
+            safe=finding.says_safe and not is_request,
         )
 
 

@@ -1,9 +1,10 @@
 """Turns a post's tagged words into its places, its head count and its signs."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from model.details.cue_words import cue_words
 from model.details.head_count import head_count
 from model.details.records import PLACE_KINDS, SIGNS, AddressPart, Location, Sign
 from model.details.tagger import Tags
@@ -30,7 +31,8 @@ def mentions(text: str, reading: Reading, tags: Tags) -> Mentions:
     tags = {start: tag for start, tag in tags.items() if start not in figures}
     tagged = [(word, tags[word.read_start]) for word in reading.words if word.read_start in tags]
     roles = [(word, tag.role) for word, tag in tagged if tag.role and not tag.kinds]
-    signs = {sign for _, tag in tagged for sign in tag.signs}
+    denied = _denied(reading)
+    signs = {sign for word, tag in tagged if word not in denied for sign in tag.signs}
     places = list(_places(reading.words, tags))
     return Mentions(
         [_location(text, words, tags) for words in places],
@@ -38,6 +40,16 @@ def mentions(text: str, reading: Reading, tags: Tags) -> Mentions:
         *head_count(reading, roles),
         [sign for sign in SIGNS if sign in signs],
     )
+
+
+def _denied(reading: Reading) -> set[Word]:
+    """Whole phrases are listed, since "no fire" denies a sign, and "no pulse" shows one."""
+    return {
+        word
+        for before, word in pairwise(reading.words)
+        if reading.text[before.read_start : word.read_end].lower().replace(" ", "-")
+        in cue_words()["denial"]
+    }
 
 
 def _parts(text: str, place: Sequence[Word], tags: Tags) -> Iterator[AddressPart]:

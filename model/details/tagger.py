@@ -30,6 +30,9 @@ OUTPUTS = PARTS.stop + len(ROLES) - 1
 ROLE_OUTPUTS = [COUNT, *range(PARTS.stop, OUTPUTS)]
 _TELLING = [PLACE, *ROLE_OUTPUTS, *range(SIGN_OUTPUTS.start, SIGN_OUTPUTS.stop)]
 Outputs = NDArray[np.float32]
+# Of a household's words, one that is missed makes the whole count wrong.
+_LIKELY_PERSON = 0.35
+_LIKELY_SIGN = 0.6
 # The scout marks words better than the tagger, and their weighted mean is better than either.
 _SCOUT_SHARE = 0.6
 
@@ -76,31 +79,37 @@ class Tagger(WordReader):
             lacking = 0, OUTPUTS - self.shape.outputs
             chances = nn.functional.pad(logits.sigmoid(), lacking).cpu().numpy()
             rows.update(zip(batch, chances, strict=True))
+        least_sign = _LIKELY_SIGN if scouted else 0.5
         in_order = (rows[index] for index in range(len(flat)))
-        return [tags_of([p.words for p in post], [next(in_order) for _ in post]) for post in posts]
+        return [
+            tags_of([p.words for p in post], [next(in_order) for _ in post], least_sign)
+            for post in posts
+        ]
 
 
-def tags_of(passages: Sequence[Sequence[Word]], outputs: Sequence[Outputs]) -> Tags:
+def tags_of(
+    passages: Sequence[Sequence[Word]], outputs: Sequence[Outputs], least_sign: float = 0.5
+) -> Tags:
     # Where passages overlap, a word is judged in the one that gives it most on both sides.
     best: dict[int, tuple[int, list[float] | None]] = {}
     for words, rows in zip(passages, outputs, strict=True):
-        says_something = (rows[:, _TELLING] >= 0.5).any(1).tolist()
+        says_something = (rows[:, _TELLING] >= _LIKELY_PERSON).any(1).tolist()
         for index, word in enumerate(words):
             margin = min(index, len(words) - 1 - index)
             if word.read_start not in best or margin > best[word.read_start][0]:
                 row = rows[index].tolist() if says_something[index] else None
                 best[word.read_start] = margin, row
-    return {start: _tag(row) for start, (_, row) in best.items() if row}
+    return {start: _tag(row, least_sign) for start, (_, row) in best.items() if row}
 
 
-def _tag(row: list[float]) -> Tag:
+def _tag(row: list[float], least_sign: float) -> Tag:
     is_place = row[PLACE] >= 0.5
     role_chance, role = max(zip([row[output] for output in ROLE_OUTPUTS], ROLES, strict=True))
     part_chance, part = max(zip(row[PARTS], PART_KINDS, strict=True))
     return Tag(
         row[KINDS] if is_place else None,
         row[STARTS] >= 0.5,
-        role if role_chance >= 0.5 else None,
-        [sign for sign, score in zip(SIGNS, row[SIGN_OUTPUTS], strict=True) if score >= 0.5],
+        role if role_chance >= (0.5 if role == "count" else _LIKELY_PERSON) else None,
+        [sign for sign, score in zip(SIGNS, row[SIGN_OUTPUTS], strict=True) if score >= least_sign],
         part if is_place and part_chance else None,
     )

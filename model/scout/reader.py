@@ -20,6 +20,8 @@ from model.text.passages import batches_by_length, windows
 Bars = Callable[[NDArray[np.float16]], NDArray[np.float64]]
 # Only the last stage may say that someone is safe, so a post with this logit for it gets there.
 _MAY_BE_SAFE = -3.0
+# A wrong report of safety could turn a boat back, so an even chance is not enough.
+_SAYS_SAFE = 0.5
 # The scout is narrower than the encoder, so more of its tokens fit in the processor's cache.
 _TOKEN_BUDGET_FACTOR = 4
 
@@ -84,7 +86,7 @@ class ScoutReader:
             is_last = stage is self._record.stages[-1]
             is_out = stage.estimate(request.astype(np.float64)) + stage.margin < needed[present]
             is_out &= is_last | (safe < _MAY_BE_SAFE)
-            says_safe = is_last & (safe > np.maximum(request, 0))
+            says_safe = is_last & (safe > np.maximum(request, _SAYS_SAFE))
             columns = (column.tolist() for column in (present, request, is_out, says_safe))
             for post, logit, leaves, is_safe in zip(*columns, strict=True):
                 glance = glances[post]

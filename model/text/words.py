@@ -11,7 +11,7 @@ from model.text.spelling import UNSPACED, Tokenise, Traced
 
 # A head records this, and is always read in that way. Raise it with any change to what the encoder
 # reads. Version 1 has none of the spelling rules, and takes all of "@relief.water" for a handle.
-# Version 2 has no placeholders.
+# Version 2 has no placeholders, and keeps the capitals of a post in Title Case.
 PREPROCESSING_VERSION = 3
 MAX_CHARACTERS = 30_000
 
@@ -62,6 +62,10 @@ def _pieces(version: int) -> regex.Pattern[str]:
 
 _PIECES = {version: _pieces(version) for version in range(1, PREPROCESSING_VERSION + 1)}
 _CAMEL_JOINT = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
+_STARTS_SMALL = regex.compile(r"(?<!\S)(?!https?:|www\.|geo:)\p{Ll}")
+_CAPITALISED = regex.compile(r"(?<!\S)\p{Lu}\p{Ll}")
+# A name and an address alone may have a few.
+_FEWEST_IN_A_TITLE = 8
 _HIRAGANA = regex.compile(r"[\p{Hiragana}ー]+")
 _LONGEST_JAPANESE_WORD = 8
 
@@ -95,6 +99,7 @@ def read(
         plain, origin = spelling.plain_letters(traced)
     lower = spelling.lower_case_for(plain if version > 1 else "")
     vocabulary = tokenise if version > 1 and spelling.is_stretched(plain) else None
+    is_titled = version > 2 and _is_titled(plain)
     parts: list[str] = []
     words: list[Word] = []
     length = 0
@@ -119,6 +124,8 @@ def read(
                 parts.append(" ")
                 length += 1
             spelt = _without_capitals(text, in_hashtag, lower)
+            if is_titled:
+                spelt = lower(spelt)
             if vocabulary and kind == "word":
                 spelt = spelling.unstretch(spelt, vocabulary)
             if kind != "symbol":
@@ -130,6 +137,11 @@ def read(
             gap = False
         previous = kind
     return Reading("".join(parts), words)
+
+
+def _is_titled(post: str) -> bool:
+    """A Capital On Every Word Marks No Name, and the tokenizer shreds such words."""
+    return not _STARTS_SMALL.search(post) and len(_CAPITALISED.findall(post)) >= _FEWEST_IN_A_TITLE
 
 
 def _split_unspaced(run: str) -> Iterator[str]:

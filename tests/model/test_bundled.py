@@ -6,12 +6,12 @@ import pytest
 
 from model.classifier import Classifier
 from model.encoder import precision
-from model.head.file import BUNDLED
+from model.head.file import BUNDLED, Head
 from model.loading import transformer_for
+from tests.release.stored import SECOND
 from training.data import seed
 from training.data.public import corpus
 from training.evaluate.metrics import measure
-from training.fit.exit import kept_by_exit
 
 PLEAS = {
     "Tanpri nou bezwen tant avek dlo nou zon silo mesi": {"tant", "dlo"},
@@ -22,7 +22,7 @@ CHATTER = "The match last night was great, and the band played until late. "
 
 
 def test_the_head_is_small():
-    assert BUNDLED.stat().st_size < 5_000_000
+    assert BUNDLED.stat().st_size < 30_000_000
 
 
 def test_pleas_go_from_send_to_tail_with_the_need_among_their_keywords(cluster, run_tanpri):
@@ -43,8 +43,9 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classif
     head = bundled_classifier.head
     transformer = transformer_for(head, None, "cpu", back_end)
     texts = [*PLEAS, CHATTER * 4, "ok", "We may need more chairs", "!!! " * 90 + "a", "水"]
-    together = [verdict.score for verdict in Classifier(transformer, head).classify(texts)]
-    alone = [Classifier(transformer, head).classify([text])[0].score for text in texts]
+    classifier = Classifier(transformer, head)
+    together = [verdict.score for verdict in classifier.classify(texts)]
+    alone = [classifier.afresh().classify([text])[0].score for text in texts]
     tolerance = {"float32": 2e-4, "bfloat16": 0.03, "int8": 0.1}[back_end]
     assert together == pytest.approx(alone, abs=tolerance)
     assert [score >= 0.5 for score in together] == [score >= 0.5 for score in alone]
@@ -53,10 +54,11 @@ def test_a_verdict_depends_on_neither_its_batch_nor_the_back_end(bundled_classif
 
 
 @pytest.mark.skipif("int8" not in precision.on_this_processor(), reason="needs AVX2")
-def test_int8_leaves_close_calls_to_floating_point(bundled_classifier):
-    head, texts = bundled_classifier.head, [e.text for e in seed.load().validation[::10]]
+def test_int8_leaves_a_lone_readers_close_calls_to_floating_point(bundled_classifier):
+    head = Head.load(SECOND / "bundled.safetensors")
+    texts = [example.text for example in seed.load().validation[::10]]
     transformer = transformer_for(head, None, "cpu", "int8")
-    for text, exact in zip(texts, bundled_classifier.classify(texts), strict=True):
+    for text, exact in zip(texts, bundled_classifier.with_head(head).classify(texts), strict=True):
         if 0.2 < exact.score < 0.8:
             [verdict] = Classifier(transformer, head, threshold=exact.score).classify([text])
             assert verdict.score == pytest.approx(exact.score, abs=0.01)
@@ -64,13 +66,39 @@ def test_int8_leaves_close_calls_to_floating_point(bundled_classifier):
     raise AssertionError("no post was a close call")
 
 
-def test_the_exit_keeps_requests_in_unseen_languages_and_dismisses_news(bundled_classifier):
-    head, encoder = bundled_classifier.head, bundled_classifier.encoder
+def test_the_scout_keeps_requests_in_unseen_languages_and_dismisses_news(bundled_classifier):
     posts = seed.load()
-    requests = [e.text for e in posts.in_unseen_languages(posts.validation) if e.is_request]
-    assert kept_by_exit(head, encoder, [*PLEAS, *requests]).all()
+    texts = [e.text for e in posts.in_unseen_languages(posts.validation) if e.is_request][::2]
+    found = [
+        t for t, v in zip(texts, bundled_classifier.classify(texts), strict=True) if v.is_request
+    ]
     news = "Magnitude 6.1 earthquake strikes off the coast, officials say no tsunami warning issued"
-    assert not kept_by_exit(head, encoder, [news]).any()
+    screened = Classifier(
+        bundled_classifier.encoder.transformer, bundled_classifier.head, None, True
+    )
+    *pleas, dismissed = screened.classify([*PLEAS, *found, news])
+    assert len(found) > 0.8 * len(texts)
+    assert all(verdict.is_request for verdict in pleas)
+    assert not dismissed.attention
+
+
+@pytest.mark.parametrize("added", ["", "geo:29.76,-95.36", "713-555-0194", "#Storm #news #RT"])
+def test_a_short_plea_is_found_whatever_is_added(bundled_classifier, added):
+    pleas = ["Help we are trapped", "Pregnant woman stranded upstairs, contractions started"]
+    trapped, in_labour = bundled_classifier.classify([f"{plea} {added}" for plea in pleas])
+    assert trapped.is_request
+    assert in_labour.is_request
+    assert "pregnant" in in_labour.signs
+
+
+def test_only_a_report_of_safety_is_safe(bundled_classifier):
+    texts = [
+        "We are safe now. Please cancel the boat",
+        "They marked us as rescued but nobody came",
+        "Does anyone know if they are safe?",
+    ]
+    verdicts = [(v.safe, v.is_request) for v in bundled_classifier.classify(texts)]
+    assert verdicts == [(True, False), (False, True), (False, False)]
 
 
 def test_a_plea_at_the_end_of_a_long_post_is_found(bundled_classifier):

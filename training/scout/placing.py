@@ -11,6 +11,9 @@ from training.features.encoded import Encoded
 from training.fit.calibration import platt
 
 _SCOUT_SHARE = 0.5
+# Calibration takes half of all posts for requests. This much off the logit brings the everyday
+# tweets that are flagged to about 1%. Twice as much would lose many text messages.
+_CAUTION = 0.25
 # Labels may lift a near miss over the threshold, so a margin must hold for those too.
 _NEAR_MISS = 1.0
 # Of the posts that are requests or near misses, the share that a stage's margin may leave out.
@@ -24,7 +27,7 @@ def with_joint(validation: Encoded, judged: Judged) -> Head:
     of_scout = _SCOUT_SHARE * platt(scout, validation)[0]
     of_head = (1 - _SCOUT_SHARE) * platt(head, validation)[0]
     slope, bias = platt(of_scout * scout + of_head * head, validation)
-    joint = JointRecord(scout=slope * of_scout, head=slope * of_head, bias=bias)
+    joint = JointRecord(scout=slope * of_scout, head=slope * of_head, bias=bias - _CAUTION)
     return with_record(judged.head, joint=joint)
 
 

@@ -47,6 +47,12 @@ def test_places_side_by_side_stay_apart_and_keep_their_spelling():
         ("{count|50} people here, all {count|50} need water", 50),
         ("{count|2} adults and {count|2} children", 4),
         ("{count|5} people: {count|2} adults and {count|3} children", 5),
+        ("{person|me} and the {person|twins}", 3),
+        ("a family of {count|8} with {count|2} seniors", 8),
+        ("{count|9} personas, {count|4} niños", 9),
+        ("一共{count|6}人,其中{count|2}个小孩", 6),
+        ("{count|3} families, {count|11} people", 11),
+        ("my {person|aunt} {person|Rosa} and {count|5} pets", 1),
         ("{count|2} adults and {count|umpteen} children", None),
     ],
 )
@@ -55,7 +61,7 @@ def test_the_head_count(marked, people):
 
 
 def test_people_who_are_not_counted_make_it_at_least():
-    found = [found_in(f"{start} {{count|3}} kids") for start in ("stuck {more|with}", "there are")]
+    found = [found_in(f"{start} {{count|3}} kids") for start in ("stuck with", "there are")]
     assert [(one.people, one.people_at_least) for one in found] == [(3, True), (3, False)]
     assert not found_in("my {more|family} is stuck").people_at_least
 
@@ -78,3 +84,10 @@ def test_an_older_head_never_counts_a_phone_number():
 def test_each_sign_is_given_once():
     found = found_in("{child|baby} and {child|girl} are {trapped|stuck inside}")
     assert found.signs == ["trapped", "child"]
+
+
+def test_a_denied_sign_is_not_given():
+    assert found_in("nobody {injured|injured}, no {fire|fire}, {trapped|stuck}").signs == [
+        "trapped"
+    ]
+    assert found_in("he has no {injured|pulse}").signs == ["injured"]

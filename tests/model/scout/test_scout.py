@@ -89,11 +89,15 @@ def test_the_audit_publishes_what_a_bad_stage_would_lose(make, scouted_classifie
     assert 0 < sum(flags(classifier)) == classifier.routes["missed"] < 20
 
 
-def test_dismissal_stays_on_under_labels_and_loses_nothing_that_they_find(make):
+def test_dismissal_stays_on_under_labels_and_keeps_what_they_find(make):
     foreign = tiny.examples(120, seed=4, foreign=True)
     texts = TEXTS + [example.text for example in tiny.examples(200, seed=5, foreign=True)]
     fast, full = (Teachable(make(early_exit=on)).taught(foreign) for on in (True, False))
-    assert flags(fast, texts) == flags(full, texts) != flags(make(), texts)
+    kept, found, before = (np.array(flags(one, texts)) for one in (fast, full, make()))
+    assert (found > before).sum() > 20
+    assert not (kept > found).any()
+    # A stage's margin allows for one request in 200.
+    assert (found > kept).sum() <= 0.005 * found.sum()
     assert fast.routes["dismissed"] > 100
 
 

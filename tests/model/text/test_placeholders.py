@@ -44,3 +44,10 @@ def test_a_function_word_is_a_keyword_only_if_there_is_no_other(typed, keywords)
     words = read(typed).words
     weighed = [Keyword(typed[w.start : w.end], 1 / (1 + w.start), w.start, w.end) for w in words]
     assert [keyword.word for keyword in top(weighed, words)] == keywords
+
+
+def test_a_post_in_title_case_is_read_in_lower_case_but_a_short_address_is_not():
+    plea = "my uncle has been missing since the landslide came down"
+    assert read(plea.title()).text == plea
+    assert read(plea.title(), version=2).text == plea.title()
+    assert read("Rosa Lima 12 Mill Road").text == "Rosa Lima 12 Mill Road"

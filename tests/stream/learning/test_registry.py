@@ -11,6 +11,7 @@ from stream.learning.jobs.lock import JobRunning, job_lock
 from stream.learning.registry import Registry
 from stream.settings import PoolSettings
 from stream.worker.learning.redis_link import RedisLink
+from tests.release.stored import SECOND
 from training.evaluate.report import Report
 
 
@@ -122,3 +123,16 @@ def test_after_a_rollback_no_job_goes_live_until_a_person_allows_it(store, regis
         assert Controls(store).changes()[0].act == "rolled back"
         registry.set_auto_promote(True)
         assert finish_job(registry, first, lease).decision == "promoted"
+
+
+def test_the_bundled_head_is_offered_while_an_older_kind_is_live(store, tiny_classifier):
+    registry, older = Registry(store), Head.load(SECOND / "bundled.safetensors")
+    assert registry.upgrade() is None
+    for head, offered in ((tiny_classifier.head, None), (older, Head.load().version)):
+        registry.add(head)
+        registry.promote(head.version)
+        assert registry.upgrade() == offered
+    registry.promote(offered)
+    assert registry.head(registry.live()).scout
+    assert registry.upgrade() is None
+    assert registry.rollback() == older.version
