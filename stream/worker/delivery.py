@@ -24,6 +24,7 @@ _TRUNCATED_BYTES = 4096
 _COUNTERS = {
     "posts": metrics.POSTS,
     "requests": metrics.REQUESTS,
+    "updates": metrics.UPDATES,
     "retractions": metrics.RETRACTIONS,
     "skipped": metrics.SKIPPED,
     "dead_letters": metrics.DEAD_LETTERS,
@@ -57,6 +58,8 @@ class Delivery:
                         sends.create_task(self._retraction(outcome))
                     elif isinstance(outcome, Event) and outcome.label == "request":
                         sends.create_task(self._request(record, outcome))
+                    elif isinstance(outcome, Event) and outcome.reason:
+                        sends.create_task(self._update(record, outcome))
         scores = [o.score for found in outcomes for o in found if isinstance(o, Event)]
         for score in scores:
             metrics.SCORE.observe(score)
@@ -75,6 +78,14 @@ class Delivery:
         else:
             self._count("requests")
             metrics.LATENCY.observe(max(0, time.time() - record.timestamp / 1000))
+
+    async def _update(self, record: ConsumerRecord, event: Event) -> None:
+        try:
+            await self._send(self._settings.updates_topic, event.id.encode(), to_json(event), {})
+        except _TooLarge:
+            await self._dead_letter(record, "an update, but too large for its topic")
+        else:
+            self._count("updates")
 
     async def _retraction(self, event: Retraction) -> None:
         await self._send(self._settings.retractions_topic, event.id.encode(), to_json(event), {})

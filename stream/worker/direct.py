@@ -10,7 +10,8 @@ _DIRECT = re.compile(
     rb"""
     "(?: platform"\s*:\s*"(?:twilio|sms|whatsapp)"
        | platform"\s*:\s*"telegram"\s*,\s*"id"\s*:\s*"\d
-       | (?:MessageSid|SmsMessageSid|SmsSid)"\s*:
+       | direct"\s*:\s*true
+       | (?:MessageSid|SmsMessageSid|SmsSid|msisdn|messaging_product)"\s*:
        | (?:author|from|From|sender)"\s*:\s*"\+\d{7}
     )""",
     re.X,

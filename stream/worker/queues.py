@@ -11,8 +11,10 @@ from typing import NamedTuple
 from aiokafka import ConsumerRecord
 
 from stream.events import Event
+from stream.formats.parts import Parts
 from stream.formats.payloads.parse import Item, parse
 from stream.formats.posts import Post, Record, Unreadable
+from stream.incidents.conversation.selection import Selector
 from stream.monitoring import metrics
 from stream.process import Outcome, in_place_of_posts, judge
 from stream.settings import FieldSettings, WorkerSettings
@@ -44,10 +46,16 @@ class _Queue:
     """The model reads one batch while the next fills and the last is delivered."""
 
     def __init__(
-        self, batcher: Batcher[_Parsed], thread: Executor, turns: Turns, learning: LearningClient
+        self,
+        batcher: Batcher[_Parsed],
+        thread: Executor,
+        turns: Turns,
+        learning: LearningClient,
+        selector: Selector,
     ) -> None:
         self.batcher, self.turns = batcher, turns
         self._thread, self._learning = thread, learning
+        self._selector, self._parts = selector, Parts()
         self._classified = asyncio.Queue[tuple[list[ConsumerRecord], list[list[Outcome]]] | None](1)
 
     async def put(self, records: Sequence[_Parsed]) -> None:
@@ -59,11 +67,13 @@ class _Queue:
             metrics.BATCH_SIZE.observe(len(batch))
             metrics.STAGE.labels("wait").observe(self.batcher.waited_seconds)
             judged: list[Event | Unreadable] = []
+            items = self._parts.join([parsed.items for parsed in batch])
+            all_posts = [item for some in items for item in some if isinstance(item, Post)]
             with metrics.STAGE.labels("classify").time():
-                for posts in self.turns.cut([post for parsed in batch for post in parsed.posts]):
+                for posts in self.turns.cut(all_posts):
                     judged += await loop.run_in_executor(self._thread, self._take_turn, posts)
             self._learning.offer([event for event in judged if isinstance(event, Event)])
-            outcomes = in_place_of_posts([parsed.items for parsed in batch], judged)
+            outcomes = in_place_of_posts(items, judged)
             await self._classified.put(([parsed.record for parsed in batch], outcomes))
         await self._classified.put(None)
 
@@ -77,6 +87,10 @@ class _Queue:
     def _take_turn(self, posts: Sequence[Post]) -> list[Event | Unreadable]:
         classifier, started = self._learning.classifier, time.monotonic()
         judged = judge(posts, classifier)
+        chosen = iter(
+            self._selector.select([e for e in judged if isinstance(e, Event)], classifier)
+        )
+        judged = [next(chosen) if isinstance(event, Event) else event for event in judged]
         self.turns.took(posts, time.monotonic() - started)
         for route in list(classifier.routes):
             metrics.ROUTES.labels(route).inc(classifier.routes.pop(route, 0))
@@ -91,20 +105,24 @@ class Queues:
     """
 
     def __init__(
-        self, settings: WorkerSettings, fields: FieldSettings, learning: LearningClient
+        self,
+        settings: WorkerSettings,
+        fields: FieldSettings,
+        learning: LearningClient,
+        selector: Selector,
     ) -> None:
         size, deadline = settings.batch_size, settings.batch_deadline_ms / 1000
         self._fields = fields
         shared = ThreadPoolExecutor(1, "model")
         self._ordinary, self._direct = (
-            _Queue(Batcher(size, deadline, _BATCH_BYTES), shared, Turns(None), learning)
+            _Queue(Batcher(size, deadline, _BATCH_BYTES), shared, Turns(None), learning, selector)
             for _ in range(2)
         )
         # Each is published as soon as it is read. Several in one call would borrow the model's
         # own threads, which the other queues need.
         one_by_one = Batcher[_Parsed](1, 0, _LONG_QUEUE_BYTES, room=_LONG_QUEUE_BYTES)
         giving_way = ThreadPoolExecutor(1, "long posts", _give_way)
-        self._long = _Queue(one_by_one, giving_way, Turns(0), learning)
+        self._long = _Queue(one_by_one, giving_way, Turns(0), learning, selector)
         self._all = self._ordinary, self._direct, self._long
 
     async def put_direct(self, records: Sequence[ConsumerRecord]) -> None:

@@ -16,10 +16,13 @@ from aiokafka import ConsumerRecord
 
 from model.errors import TanpriError
 from model.judging.findings import Route
+from stream.incidents.conversation.selection import Selector
 from stream.kafka import topics
 from stream.monitoring import metrics
 from stream.monitoring.probes import Probes
+from stream.monitoring.surviving import SurvivingTask
 from stream.settings import FieldSettings, KafkaSettings, WorkerSettings
+from stream.worker.askers import AskerFollower
 from stream.worker.consuming import make_app
 from stream.worker.delivery import Delivery
 from stream.worker.direct import is_direct
@@ -47,9 +50,9 @@ class Worker:
     ) -> None:
         self._kafka, self._settings = kafka, settings
         self._learning = learning
-        self._ledger = Ledger()
+        self._ledger, self.selector = Ledger(), Selector()
         self.vitals = Vitals(self._ledger, settings.stall_timeout_seconds, time.monotonic())
-        self._queues = Queues(settings, fields, learning)
+        self._queues = Queues(settings, fields, learning, self.selector)
         self._lookahead = Lookahead(lambda: self._app.claims, self._queues.put_direct)
         self._totals: Counter[str] = Counter()
 
@@ -148,7 +151,12 @@ def run_worker(
     learning: LearningClient,
     probes: Probes,
 ) -> None:
-    outputs = [kafka.requests_topic, kafka.retractions_topic, kafka.dead_letters_topic]
+    outputs = [
+        kafka.requests_topic,
+        kafka.updates_topic,
+        kafka.retractions_topic,
+        kafka.dead_letters_topic,
+    ]
     if set(outputs) & set(kafka.input_topics):
         raise TanpriError("the worker would read its own output: give each topic its own name")
     topics.ensure(kafka, [*kafka.input_topics, *outputs])
@@ -167,6 +175,8 @@ def run_worker(
         probes.live = lambda: worker.vitals.why_dead(time.monotonic())
         probes.ready = lambda: worker.vitals.why_unready(time.monotonic())
         threading.Thread(target=worker.watch, daemon=True).start()
+        askers = AskerFollower(kafka, worker.selector, lambda: learning.classifier)
+        SurvivingTask("askers", askers.run).start(threading.Event(), 0)
         # Each batch's many small objects would make the collector walk all of PyTorch's.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
