@@ -9,7 +9,7 @@ from stream.formats.posts import Media
 from stream.incidents.grouping.compare import CROWD
 from stream.incidents.view import loose, upkeep
 from tests.stream.incidents.test_view import DAY, stored_bytes
-from tests.support.events import event, update
+from tests.support.events import at, event, update
 from tests.support.view import opened_view
 
 PLEA = "{count|4} of us are {trapped|trapped} at {address|12 Mill Lane}, ring 07700 900123"
@@ -190,6 +190,15 @@ def test_a_correction_stands_and_later_posts_still_add_to_it(taken):
     assert (row["address"], row["people"], row["signs"]) == ("21 Mill Lane", 2, ["injured"])
     taken.apply(update(3, MOVE, **ANA))
     assert taken.row("mill")["moved"] == {"from": "21 Mill Lane"}
+
+
+def test_the_model_fills_in_what_was_not_typed(view):
+    text = "{count|4} are {trapped|trapped} at {address|66 Dock Street}"
+    typed = {"model": "person", "confirmed": True, "locations": [], "signs": ["child"], "people": 5}
+    view.apply(event(1, text, **typed), update(1, text, classified_at=at(9)))
+    row = view.row("dock")
+    assert (row["address"], row["people"], row["news"]) == ("66 Dock Street", 5, 0)
+    assert row["signs"] == ["trapped", "child"]
 
 
 def test_the_whole_of_a_long_message_replaces_its_first_part(view):

@@ -1,4 +1,4 @@
-"""From a phone to a closed incident: the intake, the bundled model, Kafka and a browser."""
+"""From a phone to a closed incident: the intake, a worker, Kafka and a browser."""
 
 import json
 from urllib.parse import urlencode
@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import jsonschema
 from playwright.sync_api import expect
 
+from benchmarks import tiny
 from stream.learning import feedback
 from tanpri.services.processes import claim_port
 from tests.stream.review.work.conftest import HURRY, SCREENS
@@ -14,12 +15,12 @@ from tests.stream.test_contract import SCHEMAS
 from tests.support.cluster import wait_for
 from tests.support.servers import FORM, post
 
-PLEA = "We are five people trapped on the roof and the water keeps rising, please send a boat"
-TYPED = "Four people trapped on the roof at 66 Dock Street, one injured"
+# "We are safe", as the toy model knows it.
+WE_ARE_SAFE = f"we are here {tiny.CHATTER[0]} {tiny.SAFE}"
 
 
-def test_a_text_a_location_and_we_are_safe_end_in_a_closed_incident(cluster, visit):
-    port, worker = claim_port(), cluster.start(head=None)
+def test_a_text_a_location_and_we_are_safe_end_in_a_closed_incident(cluster, scouted_head, visit):
+    port, worker = claim_port(), cluster.start(head=scouted_head)
     cluster.start(f"ingest http --port {port}").wait_for_output("intake ready")
     page = visit(cluster.review(group=cluster.group), script=HURRY, **SCREENS["phone"])
     worker.wait_for_output("partitions assigned")
@@ -29,7 +30,7 @@ def test_a_text_a_location_and_we_are_safe_end_in_a_closed_incident(cluster, vis
         form = urlencode({"MessageSid": f"SM{id}", "From": sender, "Body": body} | more)
         wait_for(lambda: post(port, "/posts", form, FORM).status == 200)
 
-    text(1, PLEA)
+    text(1, tiny.REQUEST)
     expect(row.locator("a.phone")).to_have_attribute("href", "tel:+12025550142")
     page.get_by_label("Your team").fill("Boat 1")
     press(row, "Take")
@@ -46,7 +47,7 @@ def test_a_text_a_location_and_we_are_safe_end_in_a_closed_incident(cluster, vis
     expect(page.locator("#alerts")).to_be_empty()
     press(page, "← All incidents")
 
-    text(3, "We are safe now. Please cancel the boat")
+    text(3, WE_ARE_SAFE)
     expect(row).to_contain_text("Reported safe by the family")
     expect(row.locator(".state")).to_have_text("Taken: Boat 1")
     press(page, "1 with news")
@@ -64,25 +65,26 @@ def test_a_text_a_location_and_we_are_safe_end_in_a_closed_incident(cluster, vis
     press(page, "0 with news")
 
     # A message that is no request waits in Second look, and one tap makes it one.
-    text(4, "Good evening, is this the right number?", "+12025550177")
+    text(4, tiny.OTHER, "+12025550177")
     page.get_by_role("link", name="Second look").click()
     expect(page.locator("#second .said")).to_contain_text("Sent to the help line")
     assert_fits(page)
     press(page, "Make it an incident")
     page.get_by_role("link", name="Incidents").click()
-    expect(row).to_contain_text("is this the right number")
+    expect(row).to_contain_text(tiny.OTHER)
     [label] = wait_for(lambda: feedback.read_all(cluster.kafka).current())
     assert (label.post.id, label.is_request) == ("SM4", True)
 
     # The model reads a typed plea, and the person has the last word.
     press(page, "Enter a plea")
-    dialog.get_by_label("What they said").fill(TYPED)
+    dialog.get_by_label("What they said").fill("they are at the street and water")
     press(dialog, "Enter")
-    expect(panel.locator("h2")).to_contain_text("66 Dock Street")
-    expect(panel.locator(".overview")).to_contain_text("injured")
+    expect(panel.locator(".overview .need")).to_have_text("water")
     press(panel, "Correct…")
     dialog.get_by_label("People").fill("6")
-    dialog.get_by_label("injured").uncheck()
+    dialog.get_by_label("Address").fill("66 Dock Street")
+    dialog.get_by_label("water", exact=True).uncheck()
     press(dialog, "Save")
     expect(panel.locator(".overview")).to_contain_text("6 people")
-    expect(panel.locator(".overview")).not_to_contain_text("injured")
+    expect(panel.locator("h2")).to_have_text("66 Dock Street")
+    expect(panel.locator(".overview .need")).to_have_count(0)
