@@ -133,6 +133,7 @@ class Dossier:
             needs=needs,
             signs=details.signs,
             people=details.people,
+            people_at_least=self._counts_some(details.people),
             phones=phones,
             address=address,
             position=details.position,
@@ -177,6 +178,13 @@ class Dossier:
             if post.id not in seen and not (edited and post.is_repost)
         ]
         return [item for one in found if one for item in (one if isinstance(one, list) else [one])]
+
+    def _counts_some(self, people: int | None) -> bool:
+        """Whether the posts that give this count all leave someone out, and no person gave it."""
+        edited = self._edited("people")
+        giving = [post.event for post in self._informing if people and post.event.people == people]
+        is_typed = edited is not None and edited.edit.people == people
+        return bool(giving) and not is_typed and all(event.people_at_least for event in giving)
 
     def _phones(self) -> list[str]:
         given = self._gathered("phones")

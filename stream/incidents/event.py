@@ -53,6 +53,8 @@ class Incident:
     needs: list[str]
     signs: list[Sign]
     people: int | None
+    # Its posts speak of more people than they count.
+    people_at_least: bool = False
     phones: list[str]
     # The words of its posts that say where, such as "12 Mill Lane, Riverton".
     address: str | None
@@ -69,3 +71,7 @@ class Incident:
     updates: list[IncidentPost] = field(default_factory=list)
     # True while the latest word is that they are safe.
     reported_safe: bool = False
+
+    @property
+    def head_count(self) -> str | None:
+        return f"{'at least ' * self.people_at_least}{self.people}" if self.people else None

@@ -20,6 +20,7 @@ _COLUMNS = (
     *("longitude", "latitude", "created_at", "classified_at", "url", "post"),
     *("incident", "urgency", "address", "radius_m", "people", "signs", "phones", "outcome"),
     *("notes", "taken_at", "done_at", "other_texts", "reported_safe", "updates"),
+    "people_at_least",
 )
 # A spreadsheet set to semicolons or tabs starts a new cell inside our quotes.
 _FORMULA_START = regex.compile(
@@ -68,7 +69,7 @@ def to_gpx(dossiers: Iterable[Dossier]) -> Iterator[bytes]:
             left_out += 1
             continue
         longitude, latitude = position.coordinates
-        people = f"{incident.people} people" if incident.people else ""
+        people = f"{incident.head_count} people" if incident.people else ""
         facts = [f"Within {position.radius_m} m", people, *incident.signs, *incident.phones]
         facts += ["reported safe"] * incident.reported_safe
         latest = [in_words(post) for post in incident.updates if post.by != "chatter"][-1:]
@@ -122,6 +123,7 @@ def _cells(dossier: Dossier) -> dict[str, Any]:
         # A spreadsheet's cell holds about 32,000 characters.
         "other_texts": "\n".join(others)[:30_000],
         "reported_safe": "yes" if incident.reported_safe else "",
+        "people_at_least": "yes" if incident.people_at_least else "",
         "updates": "\n".join(f"{post.by}: {in_words(post)}" for post in updates)[-30_000:],
     }
 

@@ -60,7 +60,7 @@ def _lines(incident: Incident) -> Iterator[str]:
         "Urgency": f"{incident.urgency:.2f}" if is_active(incident) else None,
         "Needs": ", ".join(incident.needs),
         "Signs": ", ".join(sign.replace("_", " ") for sign in incident.signs),
-        "People": incident.people,
+        "People": incident.head_count,
         "Phones": ", ".join(incident.phones),
         "Where": incident.address,
         "Note": incident.notes[-1].text if incident.notes else None,

@@ -63,6 +63,7 @@ def describe(dossier: Dossier, cluster: Cluster) -> dict[str, Any]:
     names = ("state", "team", "outcome", "urgency", "needs", "signs", "people", "phones")
     return {name: getattr(incident, name) for name in (*names, "address", "position")} | {
         "id": case.id,
+        "atLeast": incident.people_at_least,
         "revision": case.revision,
         "openedAt": incident.opened_at,
         "takenAt": incident.taken_at,

@@ -23,7 +23,7 @@ export function precision(position) {
 export function danger(row) {
   return [
     ...row.needs.map((need) => el("span", { className: `need ${NEEDS.includes(need) ? need : ""}` }, need)),
-    row.people && el("span", { className: "sign" }, row.people === 1 ? "1 person" : `${row.people} people`),
+    row.people && el("span", { className: "sign" }, (row.atLeast ? "at least " : "") + (row.people === 1 ? "1 person" : `${row.people} people`)),
     row.signs.length > 0 && el("span", { className: "sign" }, row.signs.map(spoken).join(", ")),
   ];
 }
