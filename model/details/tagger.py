@@ -93,7 +93,7 @@ def tags_of(
     # Where passages overlap, a word is judged in the one that gives it most on both sides.
     best: dict[int, tuple[int, list[float] | None]] = {}
     for words, rows in zip(passages, outputs, strict=True):
-        says_something = (rows[:, _TELLING] >= _LIKELY_PERSON).any(1).tolist()
+        says_something = rows[:, _TELLING].max(1) >= _LIKELY_PERSON
         for index, word in enumerate(words):
             margin = min(index, len(words) - 1 - index)
             if word.read_start not in best or margin > best[word.read_start][0]:

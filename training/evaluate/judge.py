@@ -1,6 +1,7 @@
 """Runs heads over posts whose word vectors are kept: in training, in a job, and in benchmarks."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Judge:
         posts = self.features.get(texts, store=False)
         results = scoring.score(head.network, posts)
         glances = self._glance(head, texts)
-        each = zip(texts, posts, results, glances or [None] * len(texts), strict=True)
+        each = zip_longest(texts, posts, results, glances)
         stages = len(head.scout.record.stages) if head.scout else 0
         return Judged(
             head,

@@ -156,13 +156,13 @@ def tune(
 def _trainable(start: Scout, base: Checkpoint, recipe: ScoutRecipe) -> Any:
     import transformers
 
-    settings = base.config | {
+    settings: dict[str, Any] = base.config | {
         "num_hidden_layers": base.depth,
         "hidden_dropout_prob": recipe.dropout,
         "attention_probs_dropout_prob": 0.0,
     }
     config = transformers.AutoConfig.for_model(**settings)
-    kind = transformers.MODEL_MAPPING[type(config)]
+    kind: Any = transformers.MODEL_MAPPING[type(config)]
     # Copies, but for the embeddings, which are large and stay as they are.
     weights = {
         name: value if name.startswith("embeddings") else value.clone()
