@@ -86,7 +86,7 @@ def _retrain(
     kafka = KafkaSettings.model_construct(brokers=services.brokers)
     redis = RedisSettings.model_construct(redis_url=SecretStr(services.redis_url))
     reading = FileSettings.model_construct()
-    say("\nRetraining on the pooled posts. This takes about a minute.")
+    say("\nRetraining on the pooled posts. This takes a minute or two.")
     if with_labels:
         say("The first few sample posts' model-written labels stand in for human ones.")
         labelled = islice(FileReader(reading).posts([SAMPLE], labelled=True), _SAMPLE_LABELS)

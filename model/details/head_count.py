@@ -17,7 +17,7 @@ _LANGUAGES = (
     "am ar az bg cs da de el en es fa fi fil fr he hi hr hu hy id it ja ka kk km ko lo ms my ne nl"
     " no pl pt ro ru sk sq sr sv sw ta th tr uk vi zh"
 )
-_NUMBERS = (*range(1, 21), *range(25, 101, 5))
+_NUMBERS = range(1, 101)
 _GENDERS = ("", ", %spellout-cardinal-masculine", ", %spellout-cardinal-feminine")
 # With its thousands, as in "1,200". Of a range such as "15-20", the higher number counts.
 _DIGITS = regex.compile(r"(?:[0-9]{1,6}-)?([0-9]{1,3}(?:[.,][0-9]{3})+(?![0-9])|[0-9]+)")
@@ -28,6 +28,8 @@ _MOST_PEOPLE = 50_000
 _PEOPLE_IN = {"person": 1, "pair": 2}
 # From here on, two groups of one size are less likely than one group that is named twice.
 _CROWD = 6
+# ICU may cut one into several words.
+_HAN_NUMERAL = regex.compile("[一二两兩三四五六七八九十百千万]+")
 _HAN = regex.compile(r"\p{Han}")
 _NEXT_WORD = regex.compile(r" ?([\p{L}\p{M}]{1,12})")
 
@@ -92,6 +94,8 @@ def _numbers(reading: Reading, counts: Sequence[Word]) -> Iterator[_Number]:
             if len(figure) > len(str(_MOST_PEOPLE)) or not 0 < int(figure) <= _MOST_PEOPLE:
                 continue
             value = int(figure)
+        elif numeral := _HAN_NUMERAL.match(reading.text, word.read_start):
+            read_to, value = numeral.end(), _number_words().get(numeral[0], 0)
         elif name := _COUNTER.sub("", _text(reading, word)):
             read_to, value = word.read_start + len(name), _number_words().get(name, 0)
         else:
@@ -106,7 +110,8 @@ def _numbers(reading: Reading, counts: Sequence[Word]) -> Iterator[_Number]:
         )
         if nouns.isdisjoint(known["not people"]):
             is_total = not known["total"].isdisjoint([*nouns, *before[-1:]])
-            is_total = is_total or "-".join(before) in known["total before"]
+            following = [_text(reading, one) for one in reading.words[place + 1 : place + 3]]
+            is_total |= not known["total phrase"].isdisjoint(map("-".join, (before, following)))
             yield _Number(value, noun, is_total, not known["with"].isdisjoint(before[-1:]))
 
 

@@ -47,6 +47,8 @@ def test_places_side_by_side_stay_apart_and_keep_their_spelling():
         ("{count|50} people here, all {count|50} need water", 50),
         ("{count|2} adults and {count|2} children", 4),
         ("{count|5} people: {count|2} adults and {count|3} children", 5),
+        ("{count|三}十多人没有食物", 30),
+        ("{count|5} of us, my {person|mother} is 84", 5),
         ("{person|me} and the {person|twins}", 3),
         ("a family of {count|8} with {count|2} seniors", 8),
         ("{count|9} personas, {count|4} niños", 9),

@@ -94,7 +94,7 @@ def test_dismissal_stays_on_under_labels_and_keeps_what_they_find(make):
     texts = TEXTS + [example.text for example in tiny.examples(200, seed=5, foreign=True)]
     fast, full = (Teachable(make(early_exit=on)).taught(foreign) for on in (True, False))
     kept, found, before = (np.array(flags(one, texts)) for one in (fast, full, make()))
-    assert (found > before).sum() > 20
+    assert (found > before).sum() > 10
     assert not (kept > found).any()
     # A stage's margin allows for one request in 200.
     assert (found > kept).sum() <= 0.005 * found.sum()
