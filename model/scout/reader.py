@@ -24,6 +24,9 @@ _MAY_BE_SAFE = -3.0
 _SAYS_SAFE = 0.5
 # The scout is narrower than the encoder, so more of its tokens fit in the processor's cache.
 _TOKEN_BUDGET_FACTOR = 4
+# The scout sums up all that it reads, so much other talk drowns a plea. A post of more tokens
+# than this is read in short pieces too.
+_LONG_POST, _PIECE, _PIECES_OVERLAP = 96, 56, 24
 
 
 @dataclass(slots=True)
@@ -36,7 +39,7 @@ class Glance:
     # The stage that dismissed it, or would have.
     dismissed_at: int | None = None
     says_safe: bool = False
-    # For each window, the tagger's outputs for its tokens. Empty if it left within the trunk.
+    # For each window, passages first, the tagger's outputs. Empty if it left within the trunk.
     marks: list[Tensor] = field(default_factory=list)
 
 
@@ -64,7 +67,7 @@ class ScoutReader:
         alive = [
             _Window(number, ids[window])
             for number, ids in enumerate(posts)
-            for window in windows(max(1, len(ids)))
+            for window in _windows(len(ids))
         ]
         glances: list[Glance] = []
         needed = np.full(len(posts), -np.inf)
@@ -133,3 +136,8 @@ class ScoutReader:
         if not np.isfinite(found).all():
             raise FloatingPointError("the scout gave a score that is not a number")
         return found, [marks[place] for place in places] if marks else []
+
+
+def _windows(tokens: int) -> list[slice]:
+    pieces = windows(tokens, _PIECE, _PIECES_OVERLAP) if tokens > _LONG_POST else ()
+    return [*windows(max(1, tokens)), *pieces]

@@ -43,10 +43,12 @@ def cut(
     return passages
 
 
-def windows(tokens: int) -> Iterator[slice]:
-    for first in range(0, tokens, PASSAGE_TOKENS - OVERLAP_TOKENS):
-        yield slice(first, first + PASSAGE_TOKENS)
-        if first + PASSAGE_TOKENS >= tokens:
+def windows(
+    tokens: int, size: int = PASSAGE_TOKENS, overlap: int = OVERLAP_TOKENS
+) -> Iterator[slice]:
+    for first in range(0, tokens, size - overlap):
+        yield slice(first, first + size)
+        if first + size >= tokens:
             return
 
 

@@ -101,12 +101,13 @@ def test_only_a_report_of_safety_is_safe(bundled_classifier):
     assert verdicts == [(True, False), (False, True), (False, False)]
 
 
-def test_a_plea_at_the_end_of_a_long_post_is_found(bundled_classifier):
+@pytest.mark.parametrize("repeats", [6, 60])
+def test_a_plea_at_the_end_of_a_long_post_is_found(bundled_classifier, repeats):
     plea = "We are trapped on the roof at 4 Mill Lane, please send a boat and drinking water."
-    quiet, long = bundled_classifier.classify([CHATTER * 60, CHATTER * 60 + plea])
+    quiet, long = bundled_classifier.classify([CHATTER * repeats, CHATTER * repeats + plea])
     assert not quiet.is_request
     assert long.is_request
-    assert long.keywords[0].start >= len(CHATTER) * 60
+    assert long.keywords[0].start >= len(CHATTER) * repeats
 
 
 @pytest.mark.parametrize(
