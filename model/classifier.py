@@ -130,7 +130,7 @@ class Classifier:
         return Verdict(
             is_request,
             score,
-            keywords.top(attention, reading.words),
+            keywords.top(attention, reading.words, self.encoder.preprocessing),
             needs if thresholds else None,
             attention,
             *mentioned,

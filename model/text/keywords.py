@@ -7,7 +7,7 @@ from pathlib import Path
 
 import regex
 
-from model.text.words import Word
+from model.text.words import PREPROCESSING_VERSION, Word
 
 KEYWORDS_PER_POST = 5
 _LETTER = regex.compile(r"\p{L}")
@@ -34,18 +34,21 @@ def weigh(text: str, words: Sequence[Word], attention: Mapping[int, float]) -> l
     ]
 
 
-def top(weighed: Sequence[Keyword], words: Sequence[Word]) -> list[Keyword]:
+def top(
+    weighed: Sequence[Keyword], words: Sequence[Word], preprocessing: int = PREPROCESSING_VERSION
+) -> list[Keyword]:
     """The most attended words, each once, heaviest first.
 
     The hashtags around a post are those that every post carries, and tell no request from the
-    next. They count only in a post that says little else.
+    next. They count only in a post that says little else. From preprocessing 3, so do
+    function words.
     """
     around = _hashtags_around(words)
     plain = [keyword for keyword in weighed if keyword.start not in around]
-    says_little = sum(_is_fit(keyword.word) for keyword in plain) < KEYWORDS_PER_POST
-    telling = _heaviest(weighed if says_little else plain)
-    # A request always has a keyword, though it be "we".
-    return telling or [keyword for keyword in weighed if _is_fit(keyword.word)][:1]
+    chosen = weighed if around and len(_heaviest(plain)) < KEYWORDS_PER_POST else plain
+    if preprocessing < 3:
+        return _heaviest(chosen)
+    return _heaviest([k for k in chosen if not is_function_word(k.word)]) or _heaviest(chosen)[:1]
 
 
 def is_function_word(word: str) -> bool:
@@ -70,7 +73,7 @@ def _heaviest(weighed: Sequence[Keyword]) -> list[Keyword]:
     for keyword in sorted(weighed, key=lambda keyword: -keyword.weight):
         if len(chosen) == KEYWORDS_PER_POST:
             break
-        if _is_fit(keyword.word) and not is_function_word(keyword.word):
+        if _is_fit(keyword.word):
             chosen.setdefault(keyword.word.casefold(), keyword)
     return list(chosen.values())
 
