@@ -4,7 +4,8 @@ import torch
 from anyascii import anyascii
 
 from benchmarks import tiny
-from model.details.records import PLACE_KINDS, SIGNS
+from model.details.records import PART_KINDS, PLACE_KINDS, SIGNS
+from model.details.tagger import ROLES
 from model.head.manifest import NEEDS
 from training.data import marked, seed
 from training.data.augmentation import as_typed, with_padding
@@ -77,8 +78,8 @@ def test_the_marked_posts_are_well_formed_and_hold_out_whole_languages():
     everything = posts.train + posts.validation + posts.test
     assert len(text_keys(everything)) == len(everything) > 3000
     assert not any(set("{}") & set(example.text) for example in everything)
-    kinds = {span.kind for example in everything for span in example.marks.spans}
-    assert kinds == {*PLACE_KINDS, *SIGNS, "count"}
+    kinds = {name for e in everything for span in e.marks.spans for name in span.names}
+    assert kinds == {*PLACE_KINDS, *PART_KINDS, *SIGNS, *ROLES, "need"}
     assert all(e.needs <= set(NEEDS) and (e.is_request or not e.needs) for e in everything)
     assert posts.in_unseen_languages(posts.test) == posts.test
     assert {example.lang for example in posts.test}.isdisjoint(e.lang for e in seed.load().train)
