@@ -3,7 +3,8 @@ BIN := .venv/bin
 RUNNABLE := .venv/.runnable
 INSTALLED := .venv/.installed
 # The tests spend about a third of their time waiting for a service.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist worksteal
+# Their processes outnumber the cores, so PyTorch's idle threads must sleep, and not spin.
+PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 3 --dist worksteal
 
 .PHONY: demo up test quick faults faults-survived faults-seen lint install head schemas
 

@@ -68,7 +68,8 @@ def test_train_evaluate_explain_and_retrain_from_files(tiny_encoder, tmp_path):
     retrain = ["retrain", "--head", first, "--pool", pool, "--out", second, *common]
     assert "nothing to do" in invoke(*retrain, "--min-new-posts", 1000)
     assert Head.load(second).version == Head.load(first).version
-    assert "Second teacher: used." in invoke(*retrain)
+    tiny.save_examples(pool, tiny.examples(300, seed=5) + tiny.examples(30, foreign=True))
+    assert "Second teacher: used for 30 posts." in invoke(*retrain)
     assert Head.load(second).manifest.parent == Head.load(first).version
 
 
