@@ -12,8 +12,9 @@ from kafka.errors import KafkaError
 from model.errors import TanpriError
 from stream.events import SCHEMA
 from stream.formats.payloads.parse import Item
-from stream.formats.posts import Unreadable, as_plain
+from stream.formats.posts import Unreadable
 from stream.kafka import clients, security, topics
+from stream.kafka.send import as_plain
 from stream.settings import KafkaSettings
 
 # Under a broker's usual limit of a megabyte.

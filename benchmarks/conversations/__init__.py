@@ -1,1 +1,0 @@
-"""Whether follow-ups reach their incident, and what they cost."""
