@@ -12,9 +12,9 @@ from typing import get_args
 
 import structlog
 from faust.types import Message
-from model.findings import Route
 
 from model.errors import TanpriError
+from model.judging.findings import Route
 from stream.events import Event
 from stream.formats.posts import Record
 from stream.kafka import topics
